@@ -1,0 +1,42 @@
+# One makefile for the whole tree: each directory lists its files in its local.mk.
+
+AM_CPPFLAGS = -I$(srcdir)/src -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+	-DCL_TARGET_OPENCL_VERSION=120 \
+	$(OPENCL_CFLAGS) $(FFTW_CFLAGS) $(SNDFILE_CFLAGS) $(JANSSON_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -fno-math-errno -fno-trapping-math $(WARNINGS)
+
+include_HEADERS = src/ozma.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = ozma.pc
+
+# libcore holds all of the library with its internal names visible, for the tests.
+noinst_LTLIBRARIES = libcore.la
+libcore_la_SOURCES =
+nodist_libcore_la_SOURCES =
+libcore_la_LIBADD = $(OPENCL_LIBS) $(FFTW_LIBS) $(SNDFILE_LIBS) $(JANSSON_LIBS)
+
+lib_LTLIBRARIES = libozma.la
+libozma_la_SOURCES =
+libozma_la_LIBADD = libcore.la
+libozma_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^ozma_'
+
+bin_PROGRAMS =
+check_PROGRAMS =
+check_LTLIBRARIES =
+EXTRA_PROGRAMS =
+TESTS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = docs scripts
+
+include src/core/local.mk
+include src/input/local.mk
+include src/compute/local.mk
+include src/compute/cpu/local.mk
+include src/compute/opencl/local.mk
+include src/search/local.mk
+include src/output/local.mk
+include src/simulate/local.mk
+include src/cli/local.mk
+include data/local.mk
+include tests/local.mk

@@ -1,0 +1,34 @@
+AC_PREREQ([2.69])
+AC_INIT([Ozma], [0.1.0], [], [ozma])
+AC_CONFIG_SRCDIR([src/ozma.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+: "${CFLAGS=-O3 -g}"
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static])
+
+AC_SEARCH_LIBS([lgamma], [m])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+PKG_CHECK_MODULES([OPENCL], [OpenCL])
+PKG_CHECK_MODULES([FFTW], [fftw3f >= 3.3.6])
+PKG_CHECK_MODULES([SNDFILE], [sndfile])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
+AC_CHECK_LIB([fftw3f_threads], [fftwf_make_planner_thread_safe],
+             [FFTW_LIBS="-lfftw3f_threads $FFTW_LIBS"],
+             [AC_MSG_ERROR([FFTW's threads library, libfftw3f_threads, is missing])],
+             [$FFTW_LIBS])
+PKG_CHECK_MODULES([CHECK], [check >= 0.12], [],
+                  [AC_MSG_WARN([Check is missing: 'make check' will not build])])
+
+AC_ARG_ENABLE([werror],
+              [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+WARNINGS="-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
+AS_IF([test "x$enable_werror" = xyes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+AC_CONFIG_FILES([Makefile ozma.pc:src/ozma.pc.in])
+AC_OUTPUT

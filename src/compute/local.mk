@@ -1,0 +1,5 @@
+libcore_la_SOURCES += \
+	src/compute/backend.h \
+	src/compute/matrix.h \
+	src/compute/select.h \
+	src/compute/spectra.h

@@ -1,0 +1,7 @@
+libcore_la_SOURCES += \
+	src/core/clock.h \
+	src/core/error.c src/core/error.h \
+	src/core/numbers.h \
+	src/core/sample.c src/core/sample.h \
+	src/core/version.c \
+	src/core/window.c src/core/window.h

@@ -1,0 +1,6 @@
+#include "ozma.h"
+
+const char *ozma_version(void)
+{
+    return PACKAGE_VERSION;
+}

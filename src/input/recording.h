@@ -1,0 +1,21 @@
+/* How the rest of the library takes samples from a recording. They come packed, as the
+ * recording's ozma_info describes them, with containers and gaps in the file removed. */
+#ifndef OZMA_INPUT_RECORDING_H
+#define OZMA_INPUT_RECORDING_H
+
+#include "ozma.h"
+
+/* Whether oz_recording_read_at works. If not, oz_recording_read does. */
+bool oz_recording_has_random_access(const ozma_recording *recording);
+
+/* Reads exactly `bytes`, from `offset` bytes after the first sample. Both are multiples of the
+ * size of one stored value. Any number of threads may call this at once. */
+ozma_status oz_recording_read_at(const ozma_recording *recording, uint64_t offset, void *to,
+                                 size_t bytes, ozma_error *error);
+
+/* Reads on from the last call: whole frames, at most `capacity` bytes, and 0 only at the end. On a
+ * pipe it returns what has arrived rather than wait for more. */
+ozma_status oz_recording_read(ozma_recording *recording, void *to, size_t capacity, size_t *bytes,
+                              ozma_error *error);
+
+#endif

@@ -1,0 +1,24 @@
+# One Check program for each directory of src/. Each supplies oz_test_suites().
+TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests $(CHECK_CFLAGS)
+TEST_CFLAGS = -std=c11 -pthread -Wall
+TEST_LIBS = libtestsupport.la libcore.la $(CHECK_LIBS)
+
+check_LTLIBRARIES += libtestsupport.la
+libtestsupport_la_SOURCES = tests/support/support.c tests/support/support.h
+libtestsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
+libtestsupport_la_CFLAGS = $(TEST_CFLAGS)
+
+AM_TESTS_ENVIRONMENT = \
+	: "$${OZMA_TEST_DATA:=$(abs_top_srcdir)/../shared/data}"; export OZMA_TEST_DATA; \
+	export OZMA_SOURCE_DIR='$(abs_top_srcdir)' OZMA_PROGRAM='$(abs_top_builddir)/ozma'; \
+	export OZMA_CACHE_DIR='$(abs_top_builddir)/tests/check_cache';
+
+clean-local:
+	rm -rf tests/check_cache
+
+include tests/core/local.mk
+include tests/input/local.mk
+include tests/compute/local.mk
+include tests/search/local.mk
+include tests/output/local.mk
+include tests/cli/local.mk
