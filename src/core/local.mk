@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	src/core/atomic_file.c src/core/atomic_file.h \
 	src/core/clock.h \
 	src/core/error.c src/core/error.h \
 	src/core/numbers.h \

@@ -1,0 +1,30 @@
+/* A file whose content appears at its path whole, or not at all.
+ *
+ * The content grows in the same folder, without a name where the file system allows, so that even
+ * a killed process leaves nothing behind. A file that it replaces passes on its permissions, and
+ * symbolic links are followed. What cannot be replaced is written directly: devices, FIFOs, open
+ * descriptors (/dev/stdout, /dev/fd/N) and "-", which is standard output. */
+#ifndef OZMA_CORE_ATOMIC_FILE_H
+#define OZMA_CORE_ATOMIC_FILE_H
+
+#include "ozma.h"
+
+typedef struct oz_atomic_file oz_atomic_file;
+
+/* Fails at once if the path cannot be written. */
+ozma_status oz_atomic_file_open(const char *path, oz_atomic_file **file, ozma_error *error);
+/* Owned by the file. Writes to it need no checks: flush and commit report any that failed. */
+FILE *oz_atomic_file_stream(const oz_atomic_file *file);
+/* Whether a reader sees what is written before the commit. */
+bool oz_atomic_file_is_direct(const oz_atomic_file *file);
+
+ozma_status oz_atomic_file_write(oz_atomic_file *file, const void *data, size_t bytes,
+                                 ozma_error *error);
+ozma_status oz_atomic_file_flush(oz_atomic_file *file, ozma_error *error);
+
+/* Puts the content on the disk and then at the path. Releases `file`, even on failure. */
+ozma_status oz_atomic_file_commit(oz_atomic_file *file, ozma_error *error);
+/* Releases `file`, which may be NULL, and leaves the path as it was. */
+void oz_atomic_file_discard(oz_atomic_file *file);
+
+#endif
