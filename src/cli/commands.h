@@ -1,0 +1,12 @@
+/* One file for each command. main.c holds the table of them. */
+#ifndef OZMA_CLI_COMMANDS_H
+#define OZMA_CLI_COMMANDS_H
+
+#include "cli/options.h"
+
+extern const cli_command cli_search;
+extern const cli_command cli_info;
+extern const cli_command cli_devices;
+extern const cli_command cli_bench;
+
+#endif

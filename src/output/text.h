@@ -1,0 +1,10 @@
+/* Names and labels come from anywhere, and must stay mere text wherever they are written. */
+#ifndef OZMA_OUTPUT_TEXT_H
+#define OZMA_OUTPUT_TEXT_H
+
+#include "ozma.h"
+
+/* Prints one CSV cell, escaped as by ozma_print_text, that no spreadsheet takes for a formula. */
+void oz_print_csv_text(FILE *stream, const char *text);
+
+#endif
