@@ -366,6 +366,10 @@ void ozma_print_text(FILE *stream, const char *text);
 /* Prints a JSON string, or null for NULL. A byte that is not UTF-8 becomes U+FFFD. */
 void ozma_print_json_text(FILE *stream, const char *text);
 
+#define OZMA_TIME_BYTES 32
+/* Writes a date such as "2025-11-15T17:34:32.232Z". False for NaN, or outside years 1 to 9999. */
+bool ozma_format_time(double mjd, char text[OZMA_TIME_BYTES]);
+
 /* ---- Simulation ---- */
 
 #ifdef __cplusplus

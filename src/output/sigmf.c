@@ -1,0 +1,201 @@
+/* SigMF metadata for the recording, with an annotation for each hit. Printed piece by piece,
+ * because a tree of a flood's annotations would take hundreds of megabytes. */
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "core/numbers.h"
+#include "core/sample.h"
+#include "output/fields.h"
+#include "output/format.h"
+
+#define META ".sigmf-meta"
+#define DATA ".sigmf-data"
+
+typedef struct annotation {
+    uint64_t first_sample;
+    uint64_t arrival;
+    ozma_hit hit;
+} annotation;
+
+typedef struct annotation_list {
+    size_t capacity;
+    annotation items[];
+} annotation_list;
+
+static uint64_t sample_at(const ozma_info *info, double seconds)
+{
+    double sample = fmin(fmax(round(seconds * info->rate_hz), 0), 0x1p63);
+    return OZ_MIN((uint64_t)sample, info->samples);
+}
+
+static bool add(oz_output *output, const ozma_hit *hit)
+{
+    annotation_list *list = output->state;
+    if (!list || output->hits == list->capacity) {
+        size_t capacity = list ? 2 * list->capacity : 256;
+        list = realloc(list, sizeof *list + capacity * sizeof list->items[0]);
+        if (!list)
+            return false;
+        list->capacity = capacity;
+        output->state = list;
+    }
+    list->items[output->hits] =
+        (annotation){sample_at(output->info, hit->time_s), output->hits, *hit};
+    return true;
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const annotation *a = left;
+    const annotation *b = right;
+    if (a->first_sample != b->first_sample)
+        return a->first_sample < b->first_sample ? -1 : 1;
+    return (a->arrival > b->arrival) - (a->arrival < b->arrival);
+}
+
+/* The file that SigMF pairs with a metadata file. Any other path stays as it is. */
+static void data_path(char result[PATH_MAX], const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    if (extension && strcmp(extension, META) == 0)
+        snprintf(result, PATH_MAX, "%.*s" DATA, (int)(extension - path), path);
+    else
+        snprintf(result, PATH_MAX, "%s", path);
+}
+
+static const char *last_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool is_file(const char *path, const struct stat *file)
+{
+    struct stat other;
+    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+/* Says where the samples are. SigMF can name only a file in the same folder, and we name it only
+ * if it holds nothing but the samples. */
+static void print_dataset(const oz_output *output)
+{
+    const ozma_info *info = output->info;
+    char samples[PATH_MAX];
+    char paired[PATH_MAX];
+    char beside[2 * PATH_MAX];
+    data_path(samples, info->path);
+    data_path(paired, output->path);
+    snprintf(beside, sizeof beside, "%.*s%s", (int)(last_name(output->path) - output->path),
+             output->path, last_name(samples));
+
+    struct stat file;
+    bool is_plain =
+        !oz_is_stream(info) && strcmp(output->path, "-") != 0 && stat(samples, &file) == 0 &&
+        (uint64_t)file.st_size / oz_frame_bytes(info->type, info->channels) == info->samples;
+    if (is_plain && is_file(paired, &file))
+        return;
+    if (is_plain && is_file(beside, &file)) {
+        fputs("    \"core:dataset\": ", output->stream);
+        ozma_print_json_text(output->stream, last_name(samples));
+        fputs(",\n", output->stream);
+    } else {
+        fputs("    \"core:metadata_only\": true,\n", output->stream);
+    }
+}
+
+static void print_global(const oz_output *output)
+{
+    FILE *stream = output->stream;
+    const ozma_info *info = output->info;
+    fprintf(stream,
+            "  \"global\": {\n"
+            "    \"core:version\": \"1.2.5\",\n"
+            "    \"core:datatype\": \"%s\",\n"
+            "    \"core:sample_rate\": %.17g,\n"
+            "    \"core:num_channels\": %u,\n",
+            ozma_sample_type_name(info->type), info->rate_hz, info->channels);
+    print_dataset(output);
+    fprintf(stream,
+            "    \"core:extensions\": "
+            "[{\"name\": \"ozma\", \"version\": \"%d.0.0\", \"optional\": true}],\n"
+            "    \"ozma:format_version\": %d,\n"
+            "    \"ozma:swap_iq\": %s,\n"
+            "    \"ozma:file\": ",
+            OZ_RESULT_VERSION, OZ_RESULT_VERSION, info->swap_iq ? "true" : "false");
+    ozma_print_json_text(stream, info->path);
+    fputs("\n  },\n", stream);
+}
+
+static void print_captures(const oz_output *output)
+{
+    const ozma_info *info = output->info;
+    const ozma_segment whole = {0, info->center_hz, info->start_mjd};
+    const ozma_segment *segments = info->segment_count ? info->segments : &whole;
+    fputs("  \"captures\": [", output->stream);
+    for (size_t i = 0; i < OZ_MAX(info->segment_count, 1); i++) {
+        fprintf(output->stream, "%s\n    {\"core:sample_start\": %" PRIu64, i ? "," : "",
+                segments[i].first_sample);
+        /* Hits in real samples give offsets, which a centre would make readers misplace. */
+        if (info->type.is_complex && isfinite(segments[i].center_hz))
+            fprintf(output->stream, ", \"core:frequency\": %.15g", segments[i].center_hz);
+        char date[OZMA_TIME_BYTES];
+        if (ozma_format_time(segments[i].start_mjd, date))
+            fprintf(output->stream, ", \"core:datetime\": \"%s\"", date);
+        fputc('}', output->stream);
+    }
+    fputs("\n  ],\n", output->stream);
+}
+
+static void print_annotation(const oz_output *output, const annotation *item)
+{
+    FILE *stream = output->stream;
+    const ozma_hit *hit = &item->hit;
+    uint64_t end = sample_at(output->info, hit->time_s + hit->duration_s);
+    fprintf(stream, "{\"core:sample_start\": %" PRIu64, item->first_sample);
+    if (end > item->first_sample)
+        fprintf(stream, ", \"core:sample_count\": %" PRIu64, end - item->first_sample);
+    if (isfinite(hit->freq_low_hz) && isfinite(hit->freq_high_hz))
+        fprintf(stream, ", \"core:freq_lower_edge\": %.15g, \"core:freq_upper_edge\": %.15g",
+                hit->freq_low_hz, hit->freq_high_hz);
+    fprintf(stream, ", \"core:label\": \"%s\", \"core:generator\": \"ozma %s\"",
+            ozma_kind_name(hit->kind), ozma_version());
+
+    oz_fields fields;
+    oz_fields_of_hit(&fields, output->info, hit);
+    /* The first and last, the file and the version, are global. */
+    for (size_t i = 1; i < OZ_FIELD_COUNT - 1; i++) {
+        if (oz_field_applies(&fields.list[i])) {
+            fprintf(stream, ", \"ozma:%s\": ", fields.list[i].name);
+            oz_print_field_json(stream, &fields.list[i]);
+        }
+    }
+    fputc('}', stream);
+}
+
+static void end(oz_output *output)
+{
+    annotation_list *list = output->state;
+    fputs("{\n", output->stream);
+    print_global(output);
+    print_captures(output);
+    fputs("  \"annotations\": [", output->stream);
+    if (list)
+        qsort(list->items, output->hits, sizeof list->items[0], by_start);
+    for (size_t i = 0; list && i < output->hits; i++) {
+        fputs(i ? ",\n    " : "\n    ", output->stream);
+        print_annotation(output, &list->items[i]);
+    }
+    fputs(list ? "\n  ]\n}\n" : "]\n}\n", output->stream);
+}
+
+const oz_result_format oz_sigmf_format = {
+    .name = "sigmf",
+    .extensions = {META},
+    .holds_one_recording = true,
+    .add = add,
+    .end = end,
+};

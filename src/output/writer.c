@@ -1,0 +1,219 @@
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/atomic_file.h"
+#include "core/error.h"
+#include "core/numbers.h"
+#include "output/format.h"
+
+static const oz_result_format *const formats[] = {
+    &oz_table_format,
+    &oz_csv_format,
+    &oz_jsonl_format,
+    &oz_sigmf_format,
+};
+
+struct ozma_writer {
+    const oz_result_format *format;
+    oz_atomic_file *file;
+    locale_t c_locale;
+    oz_output output;
+    size_t ended;       /* recordings */
+    ozma_error failure; /* the first; nothing is written after it */
+    char path[];
+};
+
+const char *ozma_result_format_name(size_t index)
+{
+    return index < OZ_COUNT(formats) ? formats[index]->name : NULL;
+}
+
+void ozma_writer_options_init(ozma_writer_options *options)
+{
+    *options = (ozma_writer_options){.path = "-", .recordings = 1};
+}
+
+static const oz_result_format *format_named(const char *name)
+{
+    for (size_t i = 0; i < OZ_COUNT(formats); i++) {
+        if (strcasecmp(name, formats[i]->name) == 0)
+            return formats[i];
+    }
+    return NULL;
+}
+
+static const oz_result_format *format_for_path(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    if (!extension || strchr(extension, '/'))
+        return strcmp(path, "-") == 0 ? &oz_table_format : &oz_csv_format;
+    for (size_t i = 0; i < OZ_COUNT(formats); i++) {
+        for (size_t j = 0; j < OZ_COUNT(formats[i]->extensions); j++) {
+            const char *known = formats[i]->extensions[j];
+            if (known && strcasecmp(extension, known) == 0)
+                return formats[i];
+        }
+    }
+    return NULL;
+}
+
+static ozma_status refuse_format(const char *name, const char *path, ozma_error *error)
+{
+    char known[256] = "";
+    for (size_t i = 0; i < OZ_COUNT(formats); i++) {
+        size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, "%s%s",
+                 i == 0 ? "" : (i + 1 < OZ_COUNT(formats) ? ", " : " or "),
+                 name ? formats[i]->name : formats[i]->extensions[0]);
+    }
+    if (name)
+        return oz_fail(error, OZMA_ERROR_USAGE, "--format: expected %s, not '%s'", known, name);
+    return oz_fail(error, OZMA_ERROR_USAGE,
+                   "%s: no result format has this extension; use %s, or add --format", path, known);
+}
+
+ozma_status ozma_writer_open(const ozma_writer_options *options, ozma_writer **writer,
+                             ozma_error *error)
+{
+    *writer = NULL;
+    const char *path = options->path ? options->path : "-";
+    const oz_result_format *format =
+        options->format ? format_named(options->format) : format_for_path(path);
+    if (!format)
+        return refuse_format(options->format, path, error);
+    if (format->holds_one_recording && options->recordings > 1)
+        return oz_fail(error, OZMA_ERROR_USAGE,
+                       "a %s result describes one recording, not %zu; search them one at a time",
+                       format->name, options->recordings);
+
+    size_t path_bytes = strlen(path) + 1;
+    ozma_writer *opened = calloc(1, sizeof *opened + path_bytes);
+    if (!opened)
+        return oz_out_of_memory(error);
+    memcpy(opened->path, path, path_bytes);
+    opened->format = format;
+    opened->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!opened->c_locale) {
+        free(opened);
+        return oz_out_of_memory(error);
+    }
+    ozma_status status = oz_atomic_file_open(path, &opened->file, error);
+    if (status != OZMA_OK) {
+        ozma_writer_discard(opened);
+        return status;
+    }
+    opened->output = (oz_output){.stream = oz_atomic_file_stream(opened->file),
+                                 .path = opened->path,
+                                 .is_of_several = options->recordings > 1};
+    *writer = opened;
+    return OZMA_OK;
+}
+
+/* Keeps the first breach of the rules as the writer's failure. True if it may go on. */
+static bool require(ozma_writer *writer, bool condition, const char *rule)
+{
+    if (writer->failure.status == OZMA_OK && !condition)
+        oz_set_error(&writer->failure, OZMA_ERROR_USAGE, "%s: %s", writer->path, rule);
+    return writer->failure.status == OZMA_OK;
+}
+
+static ozma_status outcome(const ozma_writer *writer, ozma_error *error)
+{
+    if (error && writer->failure.status != OZMA_OK)
+        *error = writer->failure;
+    return writer->failure.status;
+}
+
+static void call_format(ozma_writer *writer, void (*step)(oz_output *))
+{
+    locale_t callers = uselocale(writer->c_locale);
+    if (step)
+        step(&writer->output);
+    uselocale(callers);
+}
+
+/* A stream's reader is waiting. Otherwise, flush only to learn why a write failed. */
+static void deliver(ozma_writer *writer)
+{
+    if (oz_is_stream(writer->output.info) || ferror(writer->output.stream))
+        (void)oz_atomic_file_flush(writer->file, &writer->failure);
+}
+
+ozma_status ozma_writer_begin(ozma_writer *writer, const ozma_info *info, ozma_error *error)
+{
+    oz_output *output = &writer->output;
+    if (require(writer, !output->info, "the recording before has not ended") &&
+        require(writer, !writer->format->holds_one_recording || writer->ended == 0,
+                "this format holds one recording")) {
+        output->info = info;
+        output->hits = 0;
+        if (output->recordings == 0)
+            call_format(writer, writer->format->start);
+        call_format(writer, writer->format->begin);
+        deliver(writer);
+    }
+    return outcome(writer, error);
+}
+
+ozma_status ozma_writer_add(ozma_writer *writer, const ozma_hit *hit, ozma_error *error)
+{
+    if (require(writer, writer->output.info, "no recording has begun") &&
+        require(writer, ozma_kind_name(hit->kind), "a hit is of no known kind")) {
+        locale_t callers = uselocale(writer->c_locale);
+        bool added = writer->format->add(&writer->output, hit);
+        uselocale(callers);
+        writer->output.hits++;
+        if (added)
+            deliver(writer);
+        else
+            (void)oz_out_of_memory(&writer->failure);
+    }
+    return outcome(writer, error);
+}
+
+void ozma_writer_abandon(ozma_writer *writer)
+{
+    oz_output *output = &writer->output;
+    output->recordings += output->info != NULL;
+    output->info = NULL;
+    free(output->state);
+    output->state = NULL;
+}
+
+ozma_status ozma_writer_end(ozma_writer *writer, ozma_error *error)
+{
+    if (require(writer, writer->output.info, "no recording has begun")) {
+        call_format(writer, writer->format->end);
+        (void)oz_atomic_file_flush(writer->file, &writer->failure);
+        writer->ended++;
+    }
+    ozma_writer_abandon(writer);
+    return outcome(writer, error);
+}
+
+ozma_status ozma_writer_commit(ozma_writer *writer, ozma_error *error)
+{
+    if (require(writer, !writer->output.info, "the last recording has not ended") &&
+        require(writer, !writer->format->holds_one_recording || writer->ended == 1,
+                "this format needs a recording")) {
+        if (writer->output.recordings == 0)
+            call_format(writer, writer->format->start);
+        (void)oz_atomic_file_commit(writer->file, &writer->failure);
+        writer->file = NULL;
+    }
+    ozma_status status = outcome(writer, error);
+    ozma_writer_discard(writer);
+    return status;
+}
+
+void ozma_writer_discard(ozma_writer *writer)
+{
+    if (!writer)
+        return;
+    oz_atomic_file_discard(writer->file);
+    freelocale(writer->c_locale);
+    free(writer->output.state);
+    free(writer);
+}
