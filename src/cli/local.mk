@@ -1,9 +1,21 @@
 ozma_SOURCES = \
+	src/cli/bench.c \
 	src/cli/commands.h \
+	src/cli/devices.c \
+	src/cli/info.c \
+	src/cli/interrupt.c src/cli/interrupt.h \
+	src/cli/json.c src/cli/json.h \
 	src/cli/main.c \
 	src/cli/messages.c src/cli/messages.h \
 	src/cli/options.c src/cli/options.h \
+	src/cli/overwrite.c src/cli/overwrite.h \
+	src/cli/progress.c src/cli/progress.h \
+	src/cli/report.c src/cli/report.h \
+	src/cli/search.c \
+	src/cli/search_options.c src/cli/search_options.h \
+	src/cli/shared_options.c src/cli/shared_options.h \
 	src/cli/spelling.c src/cli/spelling.h \
+	src/cli/units.c src/cli/units.h \
 	src/cli/values.c src/cli/values.h
 
 EXTRA_PROGRAMS += ozma

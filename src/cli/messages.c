@@ -67,6 +67,20 @@ int cli_usage_error(const cli_command *command, const char *format, ...)
     return CLI_USAGE;
 }
 
+void cli_tally_add(cli_tally *tally, int status)
+{
+    tally->done += status == CLI_DONE;
+    tally->failed += status == CLI_FAILED;
+    tally->misused += status == CLI_USAGE;
+}
+
+int cli_tally_status(const cli_tally *tally)
+{
+    if (tally->failed == 0 && tally->misused == 0)
+        return CLI_DONE;
+    return tally->done == 0 && tally->failed == 0 ? CLI_USAGE : CLI_FAILED;
+}
+
 static void print_warning(void *context, const char *message)
 {
     (void)context;

@@ -14,6 +14,15 @@ int cli_report(const ozma_error *error);
 /* `command` may be NULL, for the program as a whole. */
 int cli_usage_error(const cli_command *command, const char *format, ...) CLI_PRINTF(2);
 
+/* The exit status of a command that goes on after one of its files fails. Wrong usage counts as
+ * such only if nothing else happened. */
+typedef struct cli_tally {
+    size_t done, failed, misused;
+} cli_tally;
+
+void cli_tally_add(cli_tally *tally, int status);
+int cli_tally_status(const cli_tally *tally);
+
 /* Prints the library's warnings. */
 extern const ozma_warnings cli_warnings;
 

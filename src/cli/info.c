@@ -1,0 +1,135 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "cli/commands.h"
+#include "cli/json.h"
+#include "cli/messages.h"
+#include "cli/shared_options.h"
+#include "cli/units.h"
+
+typedef struct settings {
+    bool json;
+    ozma_open_options input;
+} settings;
+
+static double sample_count(const ozma_info *info)
+{
+    return info->samples == OZMA_UNKNOWN_LENGTH ? NAN : (double)info->samples;
+}
+
+static void print_json(const ozma_info *info)
+{
+    cli_json_begin();
+    cli_json_text("file", info->path);
+    cli_json_text("format", info->format);
+    cli_json_text("kind", "samples");
+    cli_json_text("type", ozma_sample_type_name(info->type));
+    cli_json_bool("complex", info->type.is_complex);
+    cli_json_number("channels", info->channels);
+    cli_json_number("samples", sample_count(info));
+    cli_json_number("rate_hz", info->rate_hz);
+    cli_json_number("duration_s", sample_count(info) / info->rate_hz);
+    cli_json_number("center_hz", info->center_hz);
+    cli_json_number("start_mjd", info->start_mjd);
+    cli_json_text("source", info->source);
+    cli_json_number("ra_deg", info->ra_deg);
+    cli_json_number("dec_deg", info->dec_deg);
+    cli_json_number("segments", info->segment_count ? (double)info->segment_count : 1);
+    cli_json_end();
+}
+
+static void print_extent(const ozma_info *info)
+{
+    bool has_rate = !isnan(info->rate_hz);
+    printf("  rate      %s\n",
+           has_rate ? cli_format_si(info->rate_hz, 10, "Hz").text : "unknown (add --rate)");
+    if (info->samples == OZMA_UNKNOWN_LENGTH)
+        puts("  length    unknown (a stream)");
+    else if (has_rate)
+        printf("  length    %s (%" PRIu64 " samples)\n",
+               cli_format_seconds(sample_count(info) / info->rate_hz).text, info->samples);
+    else
+        printf("  length    %" PRIu64 " samples\n", info->samples);
+}
+
+static void print_tuning(const ozma_info *info)
+{
+    bool has_center = !isnan(info->center_hz);
+    printf("  centre    %s\n",
+           has_center ? cli_format_si(info->center_hz, 13, "Hz").text : "unknown");
+    double half = info->rate_hz / 2;
+    double center = has_center ? info->center_hz : 0;
+    if (!isnan(half))
+        printf("  band      %s\n", info->type.is_complex
+                                       ? cli_format_band(center - half, center + half).text
+                                       : cli_format_band(0, half).text);
+    char date[OZMA_TIME_BYTES];
+    if (ozma_format_time(info->start_mjd, date))
+        printf("  start     %s (MJD %.8f)\n", date, info->start_mjd);
+    else
+        puts("  start     unknown");
+    if (info->segment_count > 0)
+        printf("  segments  %zu, parted by retunes or gaps\n", info->segment_count);
+}
+
+static void print_text(const ozma_info *info)
+{
+    ozma_print_text(stdout, info->path);
+    printf("\n  format    %s\n", info->format);
+    printf("  samples   %s (%s), %s\n", ozma_sample_type_name(info->type),
+           info->type.is_complex ? (info->swap_iq ? "I/Q, swapped" : "I/Q") : "real",
+           cli_format_count(info->channels, "channel").text);
+    print_extent(info);
+    print_tuning(info);
+    if (info->source) {
+        fputs("  source    ", stdout);
+        ozma_print_text(stdout, info->source);
+        putchar('\n');
+    }
+    if (!isnan(info->ra_deg) && !isnan(info->dec_deg))
+        printf("  pointing  RA %.5f deg, Dec %+.5f deg\n", info->ra_deg, info->dec_deg);
+}
+
+static int run(int argc, char **argv)
+{
+    settings chosen = {0};
+    ozma_open_options_init(&chosen.input);
+    chosen.input.rate_optional = true;
+    chosen.input.warnings = cli_warnings;
+    int status;
+    if (!cli_parse_options(&cli_info, &argc, argv, &chosen, &status))
+        return status;
+
+    cli_tally tally = {0};
+    for (int i = 0; i < argc; i++) {
+        ozma_recording *recording = NULL;
+        status = cli_open_recording(argv[i], &chosen.input, &recording);
+        if (status == CLI_DONE) {
+            if (!chosen.json && tally.done > 0)
+                putchar('\n');
+            (chosen.json ? print_json : print_text)(ozma_recording_info(recording));
+            fflush(stdout); /* keeps each file's warnings next to it */
+            ozma_recording_close(recording);
+        }
+        cli_tally_add(&tally, status);
+    }
+    return cli_tally_status(&tally);
+}
+
+const cli_command cli_info = {
+    .name = "info",
+    .operands = "FILE...",
+    .summary = "say what a recording holds",
+    .description = "Prints each recording's format, sample type, rate, length, centre frequency "
+                   "and start, as 'ozma search' would take them.",
+    .groups =
+        (const cli_group[]){
+            {"Output", cli_json_option, offsetof(settings, json)},
+            {"For files that do not say", cli_input_options, offsetof(settings, input)},
+            {0},
+        },
+    .examples = "  ozma info recording.wav\n"
+                "  ozma info --json night/*.sigmf-meta\n"
+                "  ozma info capture.bin --type ci8 --rate 10M\n",
+    .run = run,
+};

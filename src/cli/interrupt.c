@@ -1,0 +1,83 @@
+#include "cli/interrupt.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    /* timeout(1) and wrapper scripts deliver one signal twice. */
+    ECHO_MILLISECONDS = 300,
+    /* How long a search may take to notice an abort. */
+    GRACE_SECONDS = 1
+};
+
+static atomic_bool is_streaming;
+static atomic_llong stream_ended_ms;
+static atomic_int abort_signal;
+
+static void exit_by_abort_signal(int unused)
+{
+    (void)unused;
+    signal(abort_signal, SIG_DFL);
+    raise(abort_signal);
+}
+
+/* A read that waits on a silent pipe restarts after the signal, and now finds its end. */
+static void end_standard_input(void)
+{
+    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (nothing >= 0) {
+        dup2(nothing, STDIN_FILENO);
+        close(nothing);
+    }
+}
+
+static void on_interrupt(int number)
+{
+    int saved_errno = errno;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    long long now_ms = now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+    bool is_echo =
+        number == SIGINT && stream_ended_ms && now_ms - stream_ended_ms < ECHO_MILLISECONDS;
+
+    if (number == SIGINT && is_streaming && !stream_ended_ms) {
+        stream_ended_ms = now_ms;
+    } else if (!is_echo && !abort_signal) {
+        abort_signal = number;
+        signal(SIGALRM, exit_by_abort_signal);
+        alarm(GRACE_SECONDS);
+    }
+    if (is_streaming)
+        end_standard_input();
+    errno = saved_errno;
+}
+
+void cli_catch_interrupts(void)
+{
+    struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
+    sigemptyset(&action.sa_mask);
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+void cli_set_streaming(bool streaming)
+{
+    is_streaming = streaming;
+}
+
+cli_interrupt cli_interrupted(void)
+{
+    if (abort_signal)
+        return CLI_ABORT;
+    return stream_ended_ms ? CLI_END_STREAM : CLI_NOT_INTERRUPTED;
+}
+
+void cli_exit_if_aborted(void)
+{
+    if (abort_signal)
+        exit_by_abort_signal(0);
+}

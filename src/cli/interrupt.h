@@ -1,0 +1,20 @@
+/* SIGINT and SIGTERM ask the search to stop, so that no draft of a result is left behind. */
+#ifndef OZMA_CLI_INTERRUPT_H
+#define OZMA_CLI_INTERRUPT_H
+
+#include <stdbool.h>
+
+typedef enum cli_interrupt {
+    CLI_NOT_INTERRUPTED,
+    CLI_END_STREAM, /* deliver what was found */
+    CLI_ABORT       /* write nothing, and call cli_exit_if_aborted */
+} cli_interrupt;
+
+void cli_catch_interrupts(void);
+/* While this is set, the first Ctrl-C means CLI_END_STREAM. */
+void cli_set_streaming(bool streaming);
+cli_interrupt cli_interrupted(void);
+/* Ends the process by the signal that it caught, as shells expect. */
+void cli_exit_if_aborted(void);
+
+#endif

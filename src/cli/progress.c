@@ -1,0 +1,45 @@
+#include "cli/progress.h"
+
+#include <math.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/messages.h"
+#include "cli/units.h"
+
+#define UPDATE_SECONDS 0.2
+#define BAR "####################"
+
+double cli_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+cli_progress cli_progress_start(const ozma_info *info, bool quiet)
+{
+    return (cli_progress){.is_wanted = !quiet && isatty(STDERR_FILENO),
+                          .rate_hz = info->rate_hz,
+                          .started = cli_now()};
+}
+
+void cli_progress_update(cli_progress *progress, uint64_t done, uint64_t total)
+{
+    double now = cli_now();
+    if (!progress->is_wanted || now < progress->next_update || done == 0)
+        return;
+    progress->next_update = now + UPDATE_SECONDS;
+    double elapsed = now - progress->started;
+    cli_phrase speed = cli_format_si((double)done / elapsed, 3, "samples/s");
+    if (total == OZMA_UNKNOWN_LENGTH) {
+        cli_status("%s of signal, %s; Ctrl-C finishes",
+                   cli_format_seconds((double)done / progress->rate_hz).text, speed.text);
+        return;
+    }
+    double share = fmin((double)done / (double)total, 1);
+    int width = sizeof BAR - 1;
+    cli_status("[%-*.*s] %3.0f%%, %s, %s left", width, (int)(share * width), BAR,
+               floor(100 * share), speed.text,
+               cli_format_seconds(ceil(elapsed * (1 - share) / share)).text);
+}

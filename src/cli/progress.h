@@ -1,0 +1,20 @@
+/* A line of progress on standard error, if that is a terminal. */
+#ifndef OZMA_CLI_PROGRESS_H
+#define OZMA_CLI_PROGRESS_H
+
+#include "ozma.h"
+
+typedef struct cli_progress {
+    bool is_wanted;
+    double rate_hz;
+    double started, next_update;
+} cli_progress;
+
+/* Seconds on a steady clock. */
+double cli_now(void);
+
+cli_progress cli_progress_start(const ozma_info *info, bool quiet);
+/* `total` is OZMA_UNKNOWN_LENGTH for a stream. */
+void cli_progress_update(cli_progress *progress, uint64_t done, uint64_t total);
+
+#endif

@@ -1,0 +1,287 @@
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/interrupt.h"
+#include "cli/messages.h"
+#include "cli/overwrite.h"
+#include "cli/progress.h"
+#include "cli/report.h"
+#include "cli/search_options.h"
+#include "cli/shared_options.h"
+#include "cli/units.h"
+
+typedef struct settings {
+    cli_search_settings search;
+    ozma_open_options input;
+    ozma_device_options device;
+    ozma_writer_options output;
+    const char *stats_path;
+    bool quiet;
+} settings;
+
+/* What the files of one command share. */
+typedef struct job {
+    settings chosen;
+    double started;
+    ozma_band *mask;
+    ozma_writer *writer;
+    ozma_stats *stats;
+    ozma_device *device;
+    cli_progress progress;
+    uint64_t hits;
+    ozma_error write_error;
+    bool cannot_go_on; /* the device or the output failed */
+} job;
+
+static bool on_hit(void *context, const ozma_hit *hit)
+{
+    job *work = context;
+    cli_erase_status();
+    return ozma_writer_add(work->writer, hit, &work->write_error) == OZMA_OK &&
+           cli_interrupted() != CLI_ABORT;
+}
+
+static bool on_progress(void *context, uint64_t done, uint64_t total)
+{
+    job *work = context;
+    cli_progress_update(&work->progress, done, total);
+    return cli_interrupted() == CLI_NOT_INTERRUPTED;
+}
+
+/* Called for the first good file, so that a bad one is reported without waiting for a GPU. */
+static int open_device(job *work)
+{
+    ozma_error error;
+    if (ozma_device_open(&work->chosen.device, &work->device, &error) != OZMA_OK) {
+        work->cannot_go_on = true;
+        return cli_report(&error);
+    }
+    cli_catch_interrupts(); /* again: some OpenCL drivers install handlers of their own */
+    const ozma_device_info *device = ozma_device_describe(work->device);
+    if (!work->chosen.quiet)
+        cli_note("Device:    %s (%s)", device->id, device->name);
+    return CLI_DONE;
+}
+
+static int run_search(job *work, ozma_search *search, ozma_recording *recording)
+{
+    ozma_error error = {0};
+    const ozma_info *info = ozma_recording_info(recording);
+    ozma_status status = ozma_writer_begin(work->writer, info, &work->write_error);
+    if (status == OZMA_OK) {
+        work->progress = cli_progress_start(info, work->chosen.quiet);
+        status = ozma_search_run(search, recording, &error);
+    }
+    if (status == OZMA_STOPPED && cli_interrupted() == CLI_END_STREAM &&
+        work->write_error.status == OZMA_OK)
+        status = ozma_search_finish(search, &error);
+    cli_erase_status();
+    if (status == OZMA_OK && cli_interrupted() != CLI_ABORT &&
+        ozma_writer_end(work->writer, &work->write_error) == OZMA_OK)
+        return CLI_DONE;
+
+    ozma_writer_abandon(work->writer);
+    work->cannot_go_on = work->write_error.status != OZMA_OK;
+    if (cli_interrupted() == CLI_ABORT)
+        return CLI_FAILED;
+    return cli_report(work->cannot_go_on ? &work->write_error : &error);
+}
+
+static int search_recording(job *work, ozma_recording *recording)
+{
+    const ozma_search_options *options = &work->chosen.search.options;
+    const ozma_info *info = ozma_recording_info(recording);
+    ozma_search *search = NULL;
+    ozma_error error;
+    if (ozma_search_create(work->device, info, options, &search, &error) != OZMA_OK)
+        return cli_report(&error);
+    cli_set_streaming(info->samples == OZMA_UNKNOWN_LENGTH);
+    if (!work->chosen.quiet)
+        cli_report_plan(info, options, ozma_search_summary(search));
+
+    int status = run_search(work, search, recording);
+    if (status == CLI_DONE) {
+        const ozma_summary *summary = ozma_search_summary(search);
+        work->hits += summary->hits;
+        if (work->stats)
+            ozma_stats_add(work->stats, summary);
+        if (work->chosen.quiet)
+            cli_warn_of_left_out(info, summary);
+        else
+            cli_report_totals(summary);
+    }
+    ozma_search_destroy(search);
+    return status;
+}
+
+static int search_file(job *work, const char *path)
+{
+    ozma_recording *recording = NULL;
+    cli_set_streaming(false);
+    int status = cli_open_recording(path, &work->chosen.input, &recording);
+    if (status != CLI_DONE)
+        return status;
+    if (!work->device)
+        status = open_device(work);
+    if (status == CLI_DONE)
+        status = search_recording(work, recording);
+    ozma_recording_close(recording);
+    return status;
+}
+
+static int check_output(const settings *chosen, const char *output, int count, char **files)
+{
+    for (int i = 0; output && i <= count; i++) {
+        const char *input = i < count ? files[i] : chosen->search.mask_path;
+        if (input && cli_would_destroy(output, input))
+            return cli_usage_error(&cli_search,
+                                   "%s: writing here would destroy the input %s; choose another "
+                                   "name",
+                                   strcmp(output, "-") == 0 ? "standard output" : output, input);
+    }
+    return CLI_DONE;
+}
+
+static int check_usage(const settings *chosen, int count, char **files)
+{
+    if (chosen->search.has_false_alarms && !isnan(chosen->search.options.snr))
+        return cli_usage_error(&cli_search, "give either --false-alarms or --snr, not both");
+    int from_standard_input = 0;
+    for (int i = 0; i < count; i++)
+        from_standard_input += strcmp(files[i], "-") == 0;
+    if (from_standard_input > 1)
+        return cli_usage_error(&cli_search, "standard input (-) can be searched only once");
+    if (chosen->stats_path && cli_outputs_collide(chosen->output.path, chosen->stats_path))
+        return cli_usage_error(&cli_search, "%s: the hits and --stats need a file each",
+                               chosen->stats_path);
+    int status = check_output(chosen, chosen->output.path, count, files);
+    return status == CLI_DONE ? check_output(chosen, chosen->stats_path, count, files) : status;
+}
+
+static int open_job(job *work)
+{
+    settings *chosen = &work->chosen;
+    ozma_search_options *options = &chosen->search.options;
+    const char *mask_path = chosen->search.mask_path;
+    ozma_error error;
+    ozma_status status = ozma_writer_open(&chosen->output, &work->writer, &error);
+    if (status == OZMA_OK && chosen->stats_path)
+        status = ozma_stats_open(chosen->stats_path, &work->stats, &error);
+    if (status == OZMA_OK && mask_path)
+        status = ozma_read_bands(mask_path, &work->mask, &options->mask_count, &error);
+    options->mask = work->mask;
+    options->on_hit = on_hit;
+    options->on_progress = on_progress;
+    options->context = work;
+    options->warnings = chosen->input.warnings = chosen->device.warnings = cli_warnings;
+    chosen->device.time_stages = chosen->stats_path != NULL;
+    return status == OZMA_OK ? CLI_DONE : cli_report(&error);
+}
+
+static int commit_job(job *work)
+{
+    ozma_error error;
+    ozma_status status = ozma_writer_commit(work->writer, &error);
+    work->writer = NULL;
+    const char *path = work->chosen.output.path;
+    if (status == OZMA_OK && !work->chosen.quiet && strcmp(path, "-") != 0)
+        cli_note("Written:   %s", path);
+    if (status == OZMA_OK && work->stats) {
+        ozma_device_info device = *ozma_device_describe(work->device);
+        ozma_device_close(work->device); /* first, because it is part of the time taken */
+        work->device = NULL;
+        status = ozma_stats_commit(work->stats, &device, cli_now() - work->started, &error);
+        work->stats = NULL;
+    }
+    return status == OZMA_OK ? CLI_DONE : cli_report(&error);
+}
+
+static void close_job(job *work)
+{
+    ozma_writer_discard(work->writer);
+    ozma_stats_discard(work->stats);
+    cli_exit_if_aborted();
+    ozma_device_close(work->device);
+    free(work->mask);
+}
+
+static int search_files(job *work, int count, char **files)
+{
+    cli_tally tally = {0};
+    for (int i = 0; i < count && !work->cannot_go_on && cli_interrupted() != CLI_ABORT; i++) {
+        if (cli_interrupted() == CLI_END_STREAM)
+            cli_tally_add(&tally, cli_fail("%s: not searched, after Ctrl-C", files[i]));
+        else
+            cli_tally_add(&tally, search_file(work, files[i]));
+    }
+    /* A run that searched nothing leaves an older result as it was. */
+    if (tally.done == 0 || work->cannot_go_on || cli_interrupted() == CLI_ABORT)
+        return cli_tally_status(&tally);
+    if (count > 1 && !work->chosen.quiet)
+        cli_note("In all:    %s in %zu of %d files", cli_format_count(work->hits, "hit").text,
+                 tally.done, count);
+    cli_tally_add(&tally, commit_job(work));
+    return cli_tally_status(&tally);
+}
+
+static int run(int argc, char **argv)
+{
+    job work = {.started = cli_now()};
+    settings *chosen = &work.chosen;
+    ozma_search_options_init(&chosen->search.options);
+    ozma_open_options_init(&chosen->input);
+    ozma_device_options_init(&chosen->device);
+    ozma_writer_options_init(&chosen->output);
+    int status;
+    if (!cli_parse_options(&cli_search, &argc, argv, chosen, &status))
+        return status;
+    chosen->output.recordings = (size_t)argc;
+    status = check_usage(chosen, argc, argv);
+    if (status != CLI_DONE)
+        return status;
+
+    cli_catch_interrupts();
+    status = open_job(&work);
+    if (status == CLI_DONE)
+        status = search_files(&work, argc, argv);
+    close_job(&work);
+    return status;
+}
+
+static const cli_option output_options[] = {
+    {"output", "FILE", cli_text, offsetof(settings, output.path),
+     "write the hits here; .csv, .jsonl, .sigmf-meta or .txt picks the format", 'o'},
+    {"format", "NAME", cli_text, offsetof(settings, output.format),
+     "table (the strongest 20; the default), csv, jsonl or sigmf", 0},
+    {"stats", "FILE", cli_text, offsetof(settings, stats_path),
+     "write the time and memory taken, as JSON", 0},
+    {"quiet", NULL, cli_switch, offsetof(settings, quiet),
+     "print only results, warnings and errors", 'q'},
+    {0},
+};
+
+const cli_command cli_search = {
+    .name = "search",
+    .operands = "FILE...",
+    .summary = "find bursts and tones in recordings",
+    .description = "Searches recordings (WAV, FLAC, SigMF or headerless I/Q) for bursts and steady "
+                   "tones. '-' is standard input, whose hits print as they come until it ends or "
+                   "you press Ctrl-C.",
+    .groups =
+        (const cli_group[]){
+            {"What to find", cli_detection_options, offsetof(settings, search)},
+            {"Where to look", cli_range_options, offsetof(settings, search)},
+            {"For files that do not say", cli_input_options, offsetof(settings, input)},
+            {"Computing", cli_device_options, offsetof(settings, device)},
+            {"Output", output_options, 0},
+            {0},
+        },
+    .examples = "  ozma search recording.wav\n"
+                "  ozma search night/*.sigmf-meta --fft 4096,1M -o hits.csv\n"
+                "  ozma search capture.bin --type ci8 --rate 10M --center 1420.405MHz\n"
+                "  ozma search recording.wav --find tone --fmin -20k --fmax 20k --to 2min\n"
+                "  rtl_sdr -f 1420.4M -s 2.4M - | ozma search - --type cu8 --rate 2.4M\n",
+    .run = run,
+};

@@ -1,0 +1,87 @@
+#include "cli/search_options.h"
+
+#include <string.h>
+
+static const char *add_kind(const char *text, void *value)
+{
+    for (unsigned kind = 1; ozma_kind_name((ozma_kind)kind); kind <<= 1) {
+        if (strcmp(text, ozma_kind_name((ozma_kind)kind)) == 0) {
+            *(unsigned *)value |= kind;
+            return NULL;
+        }
+    }
+    return "spike, tone or spike,tone";
+}
+
+static const char *parse_kinds(const char *text, void *value)
+{
+    *(unsigned *)value = 0;
+    return cli_each_item(text, add_kind, value);
+}
+
+static const char *parse_fft(const char *text, void *value)
+{
+    ozma_search_options *options = value;
+    cli_fft_list list = {0};
+    const char *expected = cli_fft_lengths(text, &list);
+    memcpy(options->fft, list.lengths, sizeof options->fft);
+    options->fft_count = list.count;
+    return expected;
+}
+
+static const char *parse_window(const char *text, void *value)
+{
+    return ozma_parse_window(text, value) ? NULL
+                                          : "hann, rect, hamming, blackman or blackman-harris";
+}
+
+static const char *parse_drift(const char *text, void *value)
+{
+    char frequency[64];
+    size_t length = strlen(text);
+    if (length > 2 && strcmp(text + length - 2, "/s") == 0)
+        length -= 2;
+    snprintf(frequency, sizeof frequency, "%.*s", (int)length, text);
+    return length < sizeof frequency && ozma_parse_frequency(frequency, value) ? NULL
+                                                                               : "a rate in Hz/s";
+}
+
+static const char *parse_false_alarms(const char *text, void *value)
+{
+    cli_search_settings *settings = value;
+    settings->has_false_alarms = true;
+    return cli_number(text, &settings->options.false_alarms);
+}
+
+#define AT(member) offsetof(cli_search_settings, member)
+
+const cli_option cli_detection_options[] = {
+    {"find", "KINDS", parse_kinds, AT(options.find),
+     "spike (a burst), tone (a steady line), or spike,tone (the default)", 0},
+    {"fft", "N[,N...]", parse_fft, AT(options),
+     "FFT lengths from 8 to 2^24, such as 4096 or 1000,64k,1M (default: to suit the file)", 0},
+    {"average", "K", cli_length, AT(options.average), "spectra summed into a row (default 1)", 0},
+    {"window", "NAME", parse_window, AT(options.window),
+     "hann (the default), rect, hamming, blackman or blackman-harris", 0},
+    {"max-drift", "HZ_PER_S", parse_drift, AT(options.max_drift_hz_s),
+     "only 0: tones are taken to be steady", 0},
+    {"false-alarms", "X", parse_false_alarms, 0,
+     "set the threshold so that pure noise gives X hits in a file, or in an hour of a stream "
+     "(default 0.1)",
+     0},
+    {"snr", "S", cli_number, AT(options.snr), "or set it S deviations above the noise", 0},
+    {"max-hits", "N", cli_count, AT(options.max_hits),
+     "keep each file's strongest N hits (default 100000)", 0},
+    {0},
+};
+
+const cli_option cli_range_options[] = {
+    {"from", "S", cli_seconds, AT(options.from_s), "start this far into the file: 90, 500ms, 2min",
+     0},
+    {"to", "S", cli_seconds, AT(options.to_s), "stop this far into the file", 0},
+    {"fmin", "HZ", cli_frequency, AT(options.fmin_hz),
+     "lowest frequency, as hits give it: 1420.2MHz, or -20k where no centre is known", 0},
+    {"fmax", "HZ", cli_frequency, AT(options.fmax_hz), "highest frequency", 0},
+    {"mask", "FILE", cli_text, AT(mask_path), "bands to leave out, 'LOW HIGH' on each line", 0},
+    {0},
+};

@@ -1,0 +1,17 @@
+/* The options that describe a search. */
+#ifndef OZMA_CLI_SEARCH_OPTIONS_H
+#define OZMA_CLI_SEARCH_OPTIONS_H
+
+#include "cli/options.h"
+
+typedef struct cli_search_settings {
+    ozma_search_options options;
+    const char *mask_path;
+    bool has_false_alarms;
+} cli_search_settings;
+
+/* Both in a cli_search_settings. */
+extern const cli_option cli_detection_options[];
+extern const cli_option cli_range_options[];
+
+#endif

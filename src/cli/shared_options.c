@@ -1,0 +1,81 @@
+#include "cli/shared_options.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/messages.h"
+
+enum {
+    MAX_THREADS = 4096
+};
+
+static const char *choose_channel_use(ozma_channel_use *use, ozma_channel_use wanted)
+{
+    if (*use != OZMA_CHANNELS_AUTO && *use != wanted)
+        return "either --iq or --real, not both";
+    *use = wanted;
+    return NULL;
+}
+
+static const char *parse_iq(const char *text, void *value)
+{
+    (void)text;
+    return choose_channel_use(value, OZMA_CHANNELS_IQ);
+}
+
+static const char *parse_real(const char *text, void *value)
+{
+    (void)text;
+    return choose_channel_use(value, OZMA_CHANNELS_REAL);
+}
+
+static const char *parse_threads(const char *text, void *value)
+{
+    uint64_t threads;
+    if (cli_count(text, &threads) || threads < 1 || threads > MAX_THREADS)
+        return "a whole number from 1 to 4096";
+    *(unsigned *)value = (unsigned)threads;
+    return NULL;
+}
+
+#define INPUT(member) offsetof(ozma_open_options, member)
+const cli_option cli_input_options[] = {
+    {"type", "TYPE", cli_sample_type, INPUT(type),
+     "sample type: cu8 (rtl_sdr), ci8 (HackRF), ci16_le, cf32_le, rf32_le or any other of SigMF's",
+     0},
+    {"rate", "HZ", cli_rate, INPUT(rate_hz), "samples a second", 0},
+    {"center", "HZ", cli_frequency, INPUT(center_hz), "centre frequency of I/Q samples", 0},
+    {"start", "TIME", cli_date, INPUT(start_mjd), "date of the first sample: ISO 8601 or an MJD",
+     0},
+    {"iq", NULL, parse_iq, INPUT(channel_use), "read a sound file's channels as I and Q", 0},
+    {"real", NULL, parse_real, INPUT(channel_use), "read each channel as a real signal", 0},
+    {"swap-iq", NULL, cli_switch, INPUT(swap_iq), "Q comes before I (the spectrum is mirrored)", 0},
+    {0},
+};
+
+#define DEVICE(member) offsetof(ozma_device_options, member)
+const cli_option cli_device_options[] = {
+    {"device", "ID", cli_text, DEVICE(id),
+     "auto (the best GPU, else the CPU; the default), cpu, opencl or opencl:N; see 'ozma devices'",
+     0},
+    {"threads", "N", parse_threads, DEVICE(threads), "host threads (default: all cores)", 0},
+    {"memory", "SIZE", cli_size, DEVICE(memory), "most device memory to use, such as 512M", 0},
+    {0},
+};
+
+const cli_option cli_json_option[] = {
+    {"json", NULL, cli_switch, 0, "print JSON, one object a line", 0},
+    {0},
+};
+
+int cli_open_recording(const char *path, const ozma_open_options *options,
+                       ozma_recording **recording)
+{
+    if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO)) {
+        cli_fail("-: standard input is a terminal; pipe samples into it, or name a file");
+        return CLI_USAGE;
+    }
+    ozma_error error;
+    return ozma_recording_open(path, options, recording, &error) == OZMA_OK ? CLI_DONE
+                                                                            : cli_report(&error);
+}
