@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
 	src/core/clock.h \
 	src/core/error.c src/core/error.h \
 	src/core/numbers.h \
+	src/core/parse.c src/core/parse.h \
 	src/core/sample.c src/core/sample.h \
 	src/core/version.c \
 	src/core/window.c src/core/window.h
