@@ -1,0 +1,324 @@
+/* Masks: text files of frequency bands, as people type them and spreadsheets save them. */
+#include <iconv.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/numbers.h"
+#include "core/parse.h"
+#include "input/source.h"
+
+#define MAX_FILE_BYTES (32 * OZ_MIB)
+#define DIGITS "0123456789"
+#define SEPARATORS " \t,;|"
+#define NO_UNIT (-1)
+#define EXAMPLE "as in \"1420.3MHz 1420.5MHz\""
+
+typedef struct {
+    const char *path;
+    size_t line;
+    int units[2];      /* powers of ten that the header gives for the two columns */
+    size_t stray_line; /* the first line of words, if any, that came before the bands */
+    ozma_band *bands;
+    size_t count, capacity;
+} mask;
+
+/* One end of a band. */
+typedef struct {
+    const char *number;
+    int unit;
+} edge;
+
+#define refuse_line(mask, error, format, ...)                                             \
+    oz_fail(error, OZMA_ERROR_INPUT, "%s: line %zu: " format, (mask)->path, (mask)->line, \
+            __VA_ARGS__)
+
+/* Replaces *text with UTF-8 if it starts with a UTF-16 byte-order mark. */
+static bool convert_utf16(char **text, size_t *size)
+{
+    if (*size < 2 || (memcmp(*text, "\xff\xfe", 2) != 0 && memcmp(*text, "\xfe\xff", 2) != 0))
+        return true;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return false;
+    size_t room = 2 * *size;
+    char *converted = calloc(room + 1, 1);
+    char *from = *text;
+    char *to = converted;
+    bool done = converted && iconv(converter, &from, size, &to, &room) != (size_t)-1;
+    iconv_close(converter);
+    free(*text);
+    *text = converted;
+    *size = (size_t)(to - converted);
+    return done;
+}
+
+/* Sets *text, to be freed even after a failure. */
+static ozma_status load_text(const char *path, char **text, ozma_error *error)
+{
+    oz_source source;
+    ozma_status status = oz_source_open(&source, path, error);
+    size_t size = (size_t)OZ_MIN(source.size, MAX_FILE_BYTES);
+    *text = calloc(size + 1, 1);
+    if (status == OZMA_OK && *text) {
+        size = oz_source_get_some(&source, 0, *text, size, size);
+        status = oz_source_report(source.failure, path, error);
+    }
+    oz_source_close(&source);
+    if (status != OZMA_OK)
+        return status;
+    if (!*text)
+        return oz_out_of_memory(error);
+    if (size == MAX_FILE_BYTES || !convert_utf16(text, &size) || strlen(*text) != size)
+        return oz_fail(error, OZMA_ERROR_INPUT,
+                       "%s: is not a text file of bands; save it as plain text or CSV", path);
+    return OZMA_OK;
+}
+
+/* Turns typographers' dashes and spaces into plain ones, and drops quotes and byte-order marks. */
+static void simplify(char *text)
+{
+    static const char *const plain[][2] = {
+        {"\xef\xbb\xbf", ""}, {"\"", ""},      {"\u2212", "-"}, {"\u2013", "-"}, {"\u2014", "-"},
+        {"\u00a0", " "},      {"\u202f", " "}, {"\r\n", "\n"},  {"\r", "\n"},
+    };
+    char *to = text;
+    while (*text) {
+        size_t i = 0;
+        while (i < OZ_COUNT(plain) && strncmp(text, plain[i][0], strlen(plain[i][0])) != 0)
+            i++;
+        bool is_listed = i < OZ_COUNT(plain);
+        if (!is_listed || *plain[i][1])
+            *to++ = *(is_listed ? plain[i][1] : text);
+        text += is_listed ? strlen(plain[i][0]) : 1;
+    }
+    *to = '\0';
+}
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool starts_number(const char *text)
+{
+    double value;
+    return oz_scan_number(text, 0, &value) != NULL;
+}
+
+/* Finds units such as "low_mhz" or "From (kHz)". One unit serves both columns. */
+static void read_header(mask *read, const char *line)
+{
+    size_t found = 0;
+    for (const char *at = line; *at && found < 2; at++) {
+        int unit;
+        bool starts_word = at == line || strchr(SEPARATORS "_([/#", at[-1]);
+        const char *end = starts_word ? oz_scan_unit(at, &unit) : NULL;
+        bool is_quantity = at - line >= 2 && at[-1] == ' ' && is_digit(at[-2]);
+        if (!end || is_quantity || (end[-1] != 'z' && end[-1] != 'Z'))
+            continue;
+        if (found++ == 0)
+            read->units[0] = unit;
+        read->units[1] = unit;
+    }
+}
+
+static const char *scan_edge(const char *text, edge *read)
+{
+    double value;
+    *read = (edge){text, NO_UNIT};
+    const char *end = oz_scan_number(text, 0, &value);
+    if (!end)
+        return NULL;
+    const char *unit = end + strspn(end, " \t");
+    const char *unit_end = oz_scan_unit(unit, &read->unit);
+    /* A letter that stands apart may be a label: "20 m band", "K band". */
+    if (unit_end && unit > end && unit_end - unit == 1 && *unit != 'k' && *unit != 'M' &&
+        *unit != 'G') {
+        read->unit = NO_UNIT;
+        return end;
+    }
+    return unit_end ? unit_end : end;
+}
+
+/* A dash parts the edges if it touches both or neither. Otherwise it is a minus sign. */
+static const char *scan_separator(const char *text)
+{
+    const char *mark = text + strspn(text, " \t");
+    size_t length = 0;
+    if (strncmp(mark, "..", 2) == 0)
+        length = strspn(mark, ".");
+    else if (strncasecmp(mark, "to ", 3) == 0)
+        length = 2;
+    else if (*mark == '-' ? mark == text || !starts_number(mark) : *mark && strchr(",;|:", *mark))
+        length = 1;
+    const char *end = mark + length + strspn(mark + length, " \t");
+    return end > text ? end : NULL;
+}
+
+/* What follows the edges must be a label, and not the rest of a number or a mistyped unit. */
+static bool is_label(const char *text)
+{
+    if (*text && !strchr(SEPARATORS, *text))
+        return false;
+    text += strspn(text, SEPARATORS);
+    size_t word = strcspn(text, SEPARATORS);
+    if (word >= 2 && word <= 3 && strncasecmp(text + word - 2, "hz", 2) == 0)
+        return false;
+    edge third;
+    const char *end = scan_edge(text, &third);
+    return !end || (*end && !strchr(SEPARATORS, *end));
+}
+
+/* Where something else parts the columns, a comma between digits is a decimal comma. Before
+ * exactly three digits it might also part thousands, and then this returns false. */
+static bool read_decimal_commas(char *line)
+{
+    char *comma = line + strspn(line, "+-" DIGITS);
+    bool first_has_comma = *comma == ',' && is_digit(comma[1]);
+    char *after = first_has_comma ? comma + 1 + strspn(comma + 1, DIGITS) : comma;
+    edge scanned;
+    const char *end = scan_edge(first_has_comma ? comma + 1 : line, &scanned);
+    const char *second = end && *after != '.' ? scan_separator(end) : NULL;
+    if (!second || memchr(end, ',', (size_t)(second - end)) || !starts_number(second))
+        return true;
+    char *commas[] = {comma, line + (second - line) + strspn(second, "+-" DIGITS)};
+    for (size_t i = 0; i < OZ_COUNT(commas); i++) {
+        size_t digits = *commas[i] == ',' ? strspn(commas[i] + 1, DIGITS) : 0;
+        if (digits == 3)
+            return false;
+        if (digits > 0)
+            *commas[i] = '.';
+    }
+    return true;
+}
+
+static ozma_status add_band(mask *read, ozma_band band, ozma_error *error)
+{
+    if (read->count == read->capacity) {
+        size_t capacity = 2 * read->capacity + 16;
+        ozma_band *bands = reallocarray(read->bands, capacity, sizeof *bands);
+        if (!bands)
+            return oz_out_of_memory(error);
+        read->bands = bands;
+        read->capacity = capacity;
+    }
+    read->bands[read->count++] = band;
+    return OZMA_OK;
+}
+
+static double edge_hz(edge end, int otherwise)
+{
+    double hz = NAN;
+    oz_scan_number(end.number, end.unit != NO_UNIT ? end.unit : OZ_MAX(otherwise, 0), &hz);
+    return hz;
+}
+
+static ozma_status read_band(mask *read, char *line, ozma_error *error)
+{
+    char shown[64];
+    oz_format(shown, sizeof shown, "%s", line);
+    for (char *at = shown; *at; at++)
+        if ((unsigned char)*at < ' ')
+            *at = ' ';
+    if (!read_decimal_commas(line))
+        return refuse_line(read, error,
+                           "a comma in \"%s\" may mark decimals or thousands; write a decimal "
+                           "point, and nothing between thousands",
+                           shown);
+    edge low;
+    edge high;
+    const char *rest = scan_edge(line, &low);
+    rest = rest ? scan_separator(rest) : NULL;
+    rest = rest ? scan_edge(rest, &high) : NULL;
+    if (!rest || !is_label(rest))
+        return refuse_line(read, error,
+                           "expected just a low and a high frequency, " EXAMPLE
+                           ", but found \"%s\"; start a remark with #",
+                           shown);
+
+    /* In "88-108 MHz" the unit serves both. In "500 2k" it may not. */
+    bool shares_unit = low.unit == NO_UNIT && read->units[0] == NO_UNIT;
+    ozma_band band = {edge_hz(low, shares_unit ? high.unit : read->units[0]),
+                      edge_hz(high, read->units[1])};
+    if (low.unit > 0 && high.unit == NO_UNIT && read->units[1] == NO_UNIT && band.high_hz != 0)
+        return refuse_line(read, error, "in \"%s\", give the high frequency a unit too", shown);
+    if (!(band.low_hz <= band.high_hz))
+        return refuse_line(read, error,
+                           "in \"%s\" the first frequency is above the second; write the low edge "
+                           "and then the high one, " EXAMPLE,
+                           shown);
+    return add_band(read, band, error);
+}
+
+/* Whether a line of words has a band in it, and so is no title or header. */
+static bool hides_band(const char *line)
+{
+    for (const char *at = line + 1; *at; at++) {
+        edge ignored;
+        const char *end = strchr(SEPARATORS ":=", at[-1]) ? scan_edge(at, &ignored) : NULL;
+        const char *second = end ? scan_separator(end) : NULL;
+        const char *rest = second ? scan_edge(second, &ignored) : NULL;
+        if (rest && *rest != '-') /* a date */
+            return true;
+    }
+    return false;
+}
+
+static ozma_status read_line(mask *read, char *line, ozma_error *error)
+{
+    line += strspn(line, SEPARATORS);
+    char *slashes = strstr(line, "//");
+    char *comment = line + strcspn(line, "#");
+    comment = slashes && slashes < comment ? slashes : comment;
+    /* NumPy and gnuplot write the header as a comment. */
+    if (comment == line && read->count == 0 && !strpbrk(line, DIGITS))
+        read_header(read, line);
+    *comment = '\0';
+    if (!*line)
+        return OZMA_OK;
+    if (starts_number(line) || read->count > 0 || hides_band(line))
+        return read_band(read, line, error);
+    if (strcasestr(line, "width") && (strcasestr(line, "cent") || strcasestr(line, "freq")) &&
+        !strcasestr(line, "low"))
+        return refuse_line(read, error, "%s",
+                           "the columns must be each band's low and high edge, not a centre and "
+                           "a width");
+    if (!read->stray_line)
+        read->stray_line = read->line;
+    read_header(read, line);
+    return OZMA_OK;
+}
+
+static ozma_status read_lines(mask *read, char *text, ozma_error *error)
+{
+    simplify(text);
+    for (char *line = strsep(&text, "\n"); line; line = strsep(&text, "\n")) {
+        read->line++;
+        ozma_status status = read_line(read, line, error);
+        if (status != OZMA_OK)
+            return status;
+    }
+    read->line = read->stray_line;
+    if (read->count == 0 && read->stray_line)
+        return refuse_line(read, error, "%s", "no bands follow; write one a line, " EXAMPLE);
+    return OZMA_OK;
+}
+
+ozma_status ozma_read_bands(const char *path, ozma_band **bands, size_t *count, ozma_error *error)
+{
+    mask read = {.path = path, .units = {NO_UNIT, NO_UNIT}};
+    char *text;
+    ozma_status status = load_text(path, &text, error);
+    if (status == OZMA_OK)
+        status = read_lines(&read, text, error);
+    free(text);
+    if (status != OZMA_OK) {
+        free(read.bands);
+        read = (mask){0};
+    }
+    *bands = read.bands;
+    *count = read.count;
+    return status;
+}

@@ -1,0 +1,41 @@
+/* Headerless samples: whatever no other reader claims. */
+#include <strings.h>
+
+#include "input/foreign.h"
+#include "input/reader.h"
+
+static bool raw_probe(const ozma_recording *recording, const oz_head *head)
+{
+    (void)recording, (void)head;
+    return true;
+}
+
+static const char *why_type_is_unknown(const ozma_recording *recording)
+{
+    const char *extension = oz_extension(recording->file);
+    if (strcasecmp(extension, "sigmf-data") == 0)
+        return "there is no .sigmf-meta file beside it";
+    if (strcasecmp(extension, "wav") == 0)
+        return "it has no WAV header";
+    return "no header or name gives it";
+}
+
+static ozma_status raw_open(ozma_recording *recording, const oz_head *head, ozma_error *error)
+{
+    const char *foreign = oz_foreign_description(head);
+    if (foreign)
+        return oz_refuse(recording, error, "is %s", foreign);
+    const oz_name *name = &recording->name;
+    if (!recording->options.type && !name->has_type) {
+        bool has_rate = !isnan(oz_recording_rate(recording));
+        return oz_ask(recording, error,
+                      "the sample type is unknown, as %s; add --type (cu8 from rtl_sdr, ci8 from "
+                      "HackRF, cf32_le from GNU Radio, ci16_le...)%s",
+                      why_type_is_unknown(recording), has_rate ? "" : " and --rate");
+    }
+    recording->info.format = "raw";
+    recording->info.type = recording->options.type ? recording->asked_type : name->type;
+    return oz_stored_add(recording, (oz_run){0, recording->source.size}, error);
+}
+
+const oz_reader oz_raw_reader = {raw_probe, raw_open, oz_stored_read, oz_stored_seek, NULL};

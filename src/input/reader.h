@@ -1,0 +1,90 @@
+/* What a format supplies, and the recording that it fills in. To add a format, write its oz_reader
+ * in a file of its own and list it in recording.c. */
+#ifndef OZMA_INPUT_READER_H
+#define OZMA_INPUT_READER_H
+
+#include <math.h>
+
+#include "core/error.h"
+#include "input/name.h"
+#include "input/source.h"
+#include "input/stored.h"
+
+/* The start of a file. Of a stream it may be only the first OZ_HEAD_LEAST bytes. */
+#define OZ_HEAD_LEAST 16
+typedef struct oz_head {
+    uint8_t bytes[4096];
+    size_t count;
+} oz_head;
+
+/* Bytes that mark a format. */
+typedef struct oz_magic {
+    size_t offset, count;
+    const char *bytes;
+} oz_magic;
+/* clang-format off */
+#define OZ_MAGIC(offset, literal) {offset, sizeof(literal) - 1, literal}
+/* clang-format on */
+bool oz_head_has(const oz_head *head, const oz_magic *magic);
+
+typedef struct oz_reader {
+    bool (*probe)(const ozma_recording *recording, const oz_head *head);
+    /* Sets in `info` what the file says. The options and the name are applied afterwards. */
+    ozma_status (*open)(ozma_recording *recording, const oz_head *head, ozma_error *error);
+    /* Gives at least one frame and at most `most`, or none at the end. */
+    ozma_status (*read)(ozma_recording *recording, void *to, size_t most, size_t *frames,
+                        ozma_error *error);
+    /* Moves to a frame of a file. Never called on a stream. */
+    ozma_status (*seek)(ozma_recording *recording, uint64_t frame, ozma_error *error);
+    /* Releases `state`, even if open failed. May be NULL. */
+    void (*close)(ozma_recording *recording);
+} oz_reader;
+
+extern const oz_reader oz_wav_reader, oz_sigmf_reader, oz_sound_reader, oz_raw_reader;
+
+struct ozma_recording {
+    ozma_info info;
+    ozma_open_options options;   /* `type` is valid only while opening */
+    ozma_sample_type asked_type; /* options.type, parsed */
+    oz_name name;
+    char *path;         /* as given */
+    char *file;         /* what was opened for it */
+    const char *member; /* which recording of an archive, or NULL */
+    oz_source source;
+
+    const oz_reader *reader;
+    void *state;
+    oz_stored stored;
+    bool is_sound; /* the file does not say whether its channels are I and Q */
+
+    /* A reader gives each segment's start_mjd as days after the first sample. */
+    ozma_segment *segments;
+    size_t segment_count;
+
+    uint8_t *ahead; /* frames of a stream that were examined before the caller read them */
+    size_t ahead_bytes, ahead_taken;
+};
+
+/* Messages about a recording start with its path. */
+void oz_recording_warn(const ozma_recording *recording, const char *format, ...) OZ_PRINTF(2);
+void oz_recording_set_error(const ozma_recording *recording, ozma_error *error, ozma_status status,
+                            const char *format, ...) OZ_PRINTF(4);
+#define oz_refuse(recording, error, ...) \
+    (oz_recording_set_error(recording, error, OZMA_ERROR_INPUT, __VA_ARGS__), OZMA_ERROR_INPUT)
+/* For what an option would mend. */
+#define oz_ask(recording, error, ...) \
+    (oz_recording_set_error(recording, error, OZMA_ERROR_USAGE, __VA_ARGS__), OZMA_ERROR_USAGE)
+
+static inline double oz_first_known(double preferred, double otherwise)
+{
+    return isnan(preferred) ? otherwise : preferred;
+}
+
+/* From the options, else the file, else its name. */
+static inline double oz_recording_rate(const ozma_recording *recording)
+{
+    return oz_first_known(recording->options.rate_hz,
+                          oz_first_known(recording->info.rate_hz, recording->name.rate_hz));
+}
+
+#endif

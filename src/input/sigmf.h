@@ -1,0 +1,10 @@
+#ifndef OZMA_INPUT_SIGMF_H
+#define OZMA_INPUT_SIGMF_H
+
+#include "input/reader.h"
+
+/* Sets the recording's `file` and `member` from its path. They differ from it for the ways of
+ * naming a SigMF recording: by its data file, by its stem, or as ARCHIVE.sigmf:NAME. */
+ozma_status oz_sigmf_locate(ozma_recording *recording, ozma_error *error);
+
+#endif
