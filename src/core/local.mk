@@ -2,8 +2,10 @@ libcore_la_SOURCES += \
 	src/core/atomic_file.c src/core/atomic_file.h \
 	src/core/clock.h \
 	src/core/error.c src/core/error.h \
+	src/core/host.c src/core/host.h \
 	src/core/numbers.h \
 	src/core/parse.c src/core/parse.h \
+	src/core/pool.c src/core/pool.h \
 	src/core/sample.c src/core/sample.h \
 	src/core/version.c \
 	src/core/window.c src/core/window.h

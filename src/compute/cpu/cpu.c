@@ -1,0 +1,79 @@
+#include "compute/cpu/cpu.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "core/numbers.h"
+
+#define MAX_THREADS 1024U
+
+/* A block should still be in the last cache when it is transformed, and give each thread several
+ * tasks. */
+#define BLOCK_BYTES_PER_THREAD (2 * OZ_MIB)
+#define MAX_BLOCK_BYTES (64 * OZ_MIB)
+
+static bool may_use_avx2(void)
+{
+#if OZ_HAVE_AVX2
+    const char *off = getenv("OZMA_NO_AVX2");
+    if (off && *off && strcmp(off, "0") != 0)
+        return false;
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#else
+    return false;
+#endif
+}
+
+static void read_model_name(char *name, size_t capacity)
+{
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    if (!file)
+        return;
+    char line[256];
+    while (fgets(line, sizeof line, file)) {
+        const char *value = strstr(line, ": ");
+        if (value && strncmp(line, "model name", strlen("model name")) == 0) {
+            snprintf(name, capacity, "%.*s", (int)strcspn(value + 2, "\n"), value + 2);
+            break;
+        }
+    }
+    fclose(file);
+}
+
+void oz_cpu_describe(ozma_device_info *info)
+{
+    *info = (ozma_device_info){.id = "cpu",
+                               .name = "CPU",
+                               .compute_units = oz_cpu_count(),
+                               .memory_bytes = oz_host_memory()};
+    read_model_name(info->name, sizeof info->name);
+}
+
+ozma_status oz_cpu_open(const ozma_device_options *options, oz_backend **backend, ozma_error *error)
+{
+    ozma_device_info info;
+    oz_cpu_describe(&info);
+    unsigned threads = options->threads ? options->threads : info.compute_units;
+    oz_cpu *cpu = malloc(sizeof *cpu);
+    oz_pool *pool = cpu ? oz_pool_create(OZ_MIN(threads, MAX_THREADS)) : NULL;
+    if (!pool) {
+        free(cpu);
+        return oz_out_of_memory(error);
+    }
+    info.compute_units = oz_pool_workers(pool);
+    /* The rest is left to the system and to the file's pages. */
+    uint64_t limit =
+        options->memory ? OZ_MIN(options->memory, info.memory_bytes) : info.memory_bytes / 4 * 3;
+    size_t block_bytes = OZ_MIN(info.compute_units * BLOCK_BYTES_PER_THREAD, MAX_BLOCK_BYTES);
+    *cpu = (oz_cpu){.backend = {.memory = &oz_cpu_memory_ops,
+                                .info = info,
+                                .memory_limit = limit,
+                                .largest_buffer = OZ_MIN(limit, SIZE_MAX / 2),
+                                .block_bytes = block_bytes},
+                    .pool = pool,
+                    .avx2 = may_use_avx2(),
+                    .stage = OZMA_STAGE_COUNT};
+    *backend = &cpu->backend;
+    return OZMA_OK;
+}

@@ -1,0 +1,25 @@
+/* A fork-join pool of threads. One thread at a time may use a pool, and takes part in the work. */
+#ifndef OZMA_CORE_POOL_H
+#define OZMA_CORE_POOL_H
+
+#include <stddef.h>
+
+#include "core/host.h"
+
+typedef struct oz_pool oz_pool;
+
+/* Tasks that run at the same time have different worker numbers, which count from 0. */
+typedef void oz_task_fn(void *context, size_t index, unsigned worker);
+
+/* Starts `workers` - 1 threads, or as many as the system allows. NULL if memory is short. */
+oz_pool *oz_pool_create(unsigned workers);
+void oz_pool_destroy(oz_pool *pool); /* takes NULL */
+unsigned oz_pool_workers(const oz_pool *pool);
+
+/* Calls `task` for each index below `count`, and returns when all are done. Tasks start in order
+ * of index, so one may wait for an earlier one. */
+void oz_pool_run(oz_pool *pool, oz_task_fn *task, void *context, size_t count);
+/* The same, with worker numbers below `workers`. */
+void oz_pool_run_on(oz_pool *pool, unsigned workers, oz_task_fn *task, void *context, size_t count);
+
+#endif
