@@ -1,0 +1,353 @@
+#include "compute/select.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "compute/cpu/matrix.h"
+
+#define TASK_CHUNKS 4U
+#define TASK_PATHS 8U
+#define GROUP_CELLS 64U /* looked at one by one only if some cell exceeds its bar */
+
+/* ---- Tally and compaction ---- */
+
+typedef struct {
+    oz_cpu_matrix matrix;
+    const float *bars;
+    bool peaks_only;
+    size_t cells, chunks;
+} cell_filter;
+
+static cell_filter filter_of(const oz_selection *selection)
+{
+    const oz_matrix *matrix = &selection->matrix;
+    return (cell_filter){oz_cpu_matrix_of(matrix), oz_cpu_data(selection->bars),
+                         selection->peaks_only, (size_t)matrix->rows * matrix->bins,
+                         oz_chunk_count(matrix->rows, matrix->bins)};
+}
+
+/* The part of a chunk that lies in one row. Empty past the chunk's end. */
+typedef struct {
+    size_t row, bin, end_bin;
+    size_t cells_left;
+} stretch;
+
+OZ_INLINE stretch stretch_at(const cell_filter *filter, size_t row, size_t bin, size_t cells)
+{
+    size_t taken = OZ_MIN(cells, filter->matrix.bins - bin);
+    return (stretch){row, bin, bin + taken, cells - taken};
+}
+
+OZ_INLINE stretch first_stretch(const cell_filter *filter, size_t chunk)
+{
+    size_t index = chunk * OZ_CHUNK_CELLS;
+    return stretch_at(filter, index / filter->matrix.bins, index % filter->matrix.bins,
+                      OZ_MIN(OZ_CHUNK_CELLS, filter->cells - index));
+}
+
+#define FOR_EACH_STRETCH(part, filter, chunk)                                      \
+    for (stretch part = first_stretch(filter, chunk); (part).bin < (part).end_bin; \
+         (part) = stretch_at(filter, (part).row + 1, 0, (part).cells_left))
+
+OZ_INLINE int32_t bits_of(float value)
+{
+    int32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* Counts the cells above their bars, and raises `top` to the bits of the greatest unmasked power.
+ * Positive floats are ordered as their bits are, and a maximum of integers is vectorised. */
+OZ_INLINE uint32_t count_above(oz_cpu_row row, const float *bars, size_t bin, size_t end_bin,
+                               int32_t *top)
+{
+    uint32_t count = 0;
+    int32_t most = *top;
+    for (; bin < end_bin; bin++) {
+        float power = oz_cpu_power(row, bin);
+        count += power > bars[bin];
+        int32_t bits = bits_of(power) & -((power > 0) & (bars[bin] < INFINITY));
+        most = OZ_MAX(most, bits);
+    }
+    *top = most;
+    return count;
+}
+
+OZ_INLINE bool is_peak(const oz_cpu_matrix *matrix, size_t row, size_t bin, float power)
+{
+    for (size_t r = row - (row > 0); r < OZ_MIN(row + 2, matrix->rows); r++) {
+        oz_cpu_row near = oz_cpu_row_of(matrix, r);
+        for (size_t b = bin - (bin > 0); b < OZ_MIN(bin + 2, matrix->bins); b++) {
+            float other = oz_cpu_power(near, b);
+            bool earlier = r < row || (r == row && b < bin);
+            if (earlier ? other >= power : other > power)
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Numbers the selected cells as they come, and keeps those from `first` up to `end`. */
+typedef struct {
+    uint32_t next;
+    uint64_t first, end;
+    oz_record *records;
+} record_sink;
+
+OZ_INLINE void select_cells(const cell_filter *filter, size_t chunk, record_sink *sink)
+{
+    FOR_EACH_STRETCH(part, filter, chunk)
+    {
+        oz_cpu_row row = oz_cpu_row_of(&filter->matrix, part.row);
+        for (size_t group = part.bin; group < part.end_bin; group += GROUP_CELLS) {
+            size_t end = OZ_MIN(group + GROUP_CELLS, part.end_bin);
+            int32_t unused = 0;
+            if (count_above(row, filter->bars, group, end, &unused) == 0)
+                continue;
+            for (size_t bin = group; bin < end; bin++) {
+                float power = oz_cpu_power(row, bin);
+                if (!(power > filter->bars[bin]) ||
+                    (filter->peaks_only && !is_peak(&filter->matrix, part.row, bin, power)))
+                    continue;
+                if (sink->next >= sink->first && sink->next < sink->end)
+                    sink->records[sink->next - sink->first] =
+                        (oz_record){(uint32_t)(part.row * filter->matrix.bins + bin), power};
+                sink->next++;
+            }
+        }
+    }
+}
+
+typedef struct {
+    cell_filter filter;
+    uint32_t *counts;
+    int32_t *tops;
+} tally_job;
+
+OZ_INLINE void tally_chunks(void *context, size_t task, unsigned worker)
+{
+    (void)worker;
+    const tally_job *job = context;
+    const cell_filter *filter = &job->filter;
+    size_t end = OZ_MIN((task + 1) * TASK_CHUNKS, filter->chunks);
+    for (size_t chunk = task * TASK_CHUNKS; chunk < end; chunk++) {
+        uint32_t count = 0;
+        int32_t top = 0;
+        FOR_EACH_STRETCH(part, filter, chunk)
+        {
+            count += count_above(oz_cpu_row_of(&filter->matrix, part.row), filter->bars, part.bin,
+                                 part.end_bin, &top);
+        }
+        if (count > 0 && filter->peaks_only) {
+            record_sink counter = {0};
+            select_cells(filter, chunk, &counter);
+            count = counter.next;
+        }
+        job->counts[chunk] = count;
+        job->tops[chunk] = top;
+    }
+}
+OZ_CPU_TASK(tally_chunks)
+
+static oz_record strongest_in(const cell_filter *filter, size_t chunk)
+{
+    oz_record strongest = {0, 0};
+    FOR_EACH_STRETCH(part, filter, chunk)
+    {
+        oz_cpu_row row = oz_cpu_row_of(&filter->matrix, part.row);
+        for (size_t bin = part.bin; bin < part.end_bin; bin++) {
+            float power = oz_cpu_power(row, bin);
+            if (power > strongest.power && filter->bars[bin] < INFINITY)
+                strongest = (oz_record){(uint32_t)(part.row * filter->matrix.bins + bin), power};
+        }
+    }
+    return strongest;
+}
+
+static void tally(oz_backend *backend, const oz_selection *selection, oz_buffer *counts,
+                  oz_buffer *result, size_t result_offset, oz_buffer *scratch)
+{
+    if (oz_cpu_failed(backend))
+        return;
+    tally_job job = {filter_of(selection), oz_cpu_data(counts), oz_cpu_data(scratch)};
+    oz_cpu_run(backend, &tally_chunks_task, &job, OZ_CEIL_DIV(job.filter.chunks, TASK_CHUNKS));
+    oz_tally total = {0};
+    size_t best = 0;
+    for (size_t chunk = 0; chunk < job.filter.chunks; chunk++) {
+        total.count += job.counts[chunk];
+        if (job.tops[chunk] > job.tops[best])
+            best = chunk;
+    }
+    total.strongest = strongest_in(&job.filter, best);
+    memcpy((char *)oz_cpu_data(result) + result_offset, &total, sizeof total);
+}
+
+static void prefix_sum(oz_backend *backend, oz_buffer *buffer, uint32_t count, oz_buffer *scratch)
+{
+    (void)scratch;
+    if (oz_cpu_failed(backend))
+        return;
+    uint32_t *values = oz_cpu_data(buffer);
+    uint32_t total = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t value = values[i];
+        values[i] = total;
+        total += value;
+    }
+    values[count] = total;
+}
+
+typedef struct {
+    cell_filter filter;
+    const uint32_t *offsets;
+    record_sink sink;
+} compact_job;
+
+OZ_INLINE void compact_chunks(void *context, size_t task, unsigned worker)
+{
+    (void)worker;
+    const compact_job *job = context;
+    size_t end = OZ_MIN((task + 1) * TASK_CHUNKS, job->filter.chunks);
+    for (size_t chunk = task * TASK_CHUNKS; chunk < end; chunk++) {
+        record_sink sink = job->sink;
+        sink.next = job->offsets[chunk];
+        if (OZ_MAX(sink.next, sink.first) < OZ_MIN(job->offsets[chunk + 1], sink.end))
+            select_cells(&job->filter, chunk, &sink);
+    }
+}
+OZ_CPU_TASK(compact_chunks)
+
+static void compact(oz_backend *backend, const oz_selection *selection, const oz_buffer *offsets,
+                    uint32_t skip, uint32_t count, oz_buffer *records, uint32_t at)
+{
+    if (oz_cpu_failed(backend) || count == 0)
+        return;
+    compact_job job = {filter_of(selection),
+                       oz_cpu_data(offsets),
+                       {0, skip, (uint64_t)skip + count, (oz_record *)oz_cpu_data(records) + at}};
+    oz_cpu_run(backend, &compact_chunks_task, &job, OZ_CEIL_DIV(job.filter.chunks, TASK_CHUNKS));
+}
+
+/* ---- Sorting ---- */
+
+static size_t sort_digit(oz_record record, unsigned shift)
+{
+    uint64_t falling_power = (uint32_t)~bits_of(fabsf(record.power));
+    return (falling_power << 32 | record.index) >> shift & 0xff;
+}
+
+/* A radix sort. Its eight passes leave the records where they began. */
+static void sort(oz_backend *backend, oz_buffer *records, uint32_t count, oz_buffer *scratch)
+{
+    if (oz_cpu_failed(backend) || count < 2)
+        return;
+    oz_record *sides[] = {oz_cpu_data(records), oz_cpu_data(scratch)};
+    for (unsigned pass = 0; pass < 8; pass++) {
+        const oz_record *from = sides[pass % 2];
+        oz_record *to = sides[1 - pass % 2];
+        uint32_t starts[256 + 1] = {0};
+        for (uint32_t i = 0; i < count; i++)
+            starts[sort_digit(from[i], 8 * pass) + 1]++;
+        for (size_t digit = 1; digit < 256; digit++)
+            starts[digit] += starts[digit - 1];
+        for (uint32_t i = 0; i < count; i++)
+            to[starts[sort_digit(from[i], 8 * pass)]++] = from[i];
+    }
+}
+
+/* ---- Refinement ---- */
+
+typedef struct {
+    oz_cpu_matrix matrix;
+    const oz_path *paths;
+    size_t count;
+    float *sums;
+} path_job;
+
+OZ_INLINE float path_sum(const oz_cpu_matrix *matrix, const oz_path *path)
+{
+    double sum = 0;
+    double bins = (double)matrix->bins;
+    for (size_t i = 0; i < path->rows && path->row + i < matrix->rows; i++) {
+        float drift = path->slope * (float)i; /* apart, so that it is not fused with the sum */
+        double first = path->bin + (double)floorf(drift + 0.5F);
+        size_t end = (size_t)OZ_CLAMP(first + path->bins, 0, bins);
+        oz_cpu_row row = oz_cpu_row_of(matrix, path->row + i);
+        for (size_t bin = (size_t)OZ_CLAMP(first, 0, bins); bin < end; bin++)
+            sum += oz_cpu_power(row, bin);
+    }
+    return (float)sum;
+}
+
+OZ_INLINE void sum_paths(void *context, size_t task, unsigned worker)
+{
+    (void)worker;
+    const path_job *job = context;
+    for (size_t i = task * TASK_PATHS; i < OZ_MIN((task + 1) * TASK_PATHS, job->count); i++)
+        job->sums[i] = path_sum(&job->matrix, &job->paths[i]);
+}
+OZ_CPU_TASK(sum_paths)
+
+static void path_sums(oz_backend *backend, const oz_matrix *matrix, const oz_buffer *paths,
+                      uint32_t count, oz_buffer *sums)
+{
+    path_job job = {oz_cpu_matrix_of(matrix), oz_cpu_data(paths), count, oz_cpu_data(sums)};
+    oz_cpu_run(backend, &sum_paths_task, &job, OZ_CEIL_DIV(job.count, TASK_PATHS));
+}
+
+typedef struct {
+    oz_cpu_matrix matrix;
+    oz_patch patch;
+    float threshold;
+    uint32_t *bits;
+} warm_job;
+
+#define TASK_WORDS 64U
+
+OZ_INLINE uint32_t warm_word(const warm_job *job, size_t row, size_t first_bin)
+{
+    const oz_cpu_matrix *matrix = &job->matrix;
+    size_t first_row = row - OZ_MIN(row, OZ_NEAR_ROWS);
+    size_t end_row = OZ_MIN(row + OZ_NEAR_ROWS + 1, matrix->rows);
+    size_t end_bin = OZ_MIN(first_bin + 32 + OZ_NEAR_BINS, matrix->bins);
+    float columns[32 + 2 * OZ_NEAR_BINS] = {0};
+    for (size_t r = first_row; r < end_row; r++) {
+        oz_cpu_row near = oz_cpu_row_of(matrix, r);
+        for (size_t bin = first_bin - OZ_MIN(first_bin, OZ_NEAR_BINS); bin < end_bin; bin++)
+            columns[bin + OZ_NEAR_BINS - first_bin] += oz_cpu_power(near, bin);
+    }
+    float sums[32] = {0};
+    for (size_t offset = 0; offset <= 2 * (size_t)OZ_NEAR_BINS; offset++)
+        for (size_t i = 0; i < 32; i++)
+            sums[i] += columns[i + offset];
+
+    uint32_t word = 0;
+    for (size_t i = 0, bin = first_bin; i < 32 && bin < matrix->bins; i++, bin++) {
+        size_t width = OZ_MIN(bin, OZ_NEAR_BINS) + OZ_MIN(matrix->bins - bin, OZ_NEAR_BINS + 1);
+        int cells = (int)(width * (end_row - first_row));
+        word |= (uint32_t)(sums[i] > job->threshold * (float)cells) << i;
+    }
+    return word;
+}
+
+OZ_INLINE void warm_words(void *context, size_t task, unsigned worker)
+{
+    (void)worker;
+    const warm_job *job = context;
+    const oz_patch *patch = &job->patch;
+    size_t end = OZ_MIN((task + 1) * TASK_WORDS, (size_t)patch->rows * patch->words);
+    for (size_t i = task * TASK_WORDS; i < end; i++)
+        job->bits[i] =
+            warm_word(job, patch->row + i / patch->words, 32 * (patch->word + i % patch->words));
+}
+OZ_CPU_TASK(warm_words)
+
+static void warm_cells(oz_backend *backend, const oz_matrix *matrix, oz_patch patch,
+                       float threshold, oz_buffer *bits)
+{
+    warm_job job = {oz_cpu_matrix_of(matrix), patch, threshold, oz_cpu_data(bits)};
+    oz_cpu_run(backend, &warm_words_task, &job,
+               OZ_CEIL_DIV((size_t)patch.rows * patch.words, TASK_WORDS));
+}
+
+const oz_select_ops oz_cpu_select_ops = {tally, prefix_sum, compact, sort, path_sums, warm_cells};
