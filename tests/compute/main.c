@@ -1,0 +1,8 @@
+#include "compute/harness.h"
+
+void oz_test_suites(SRunner *runner)
+{
+    srunner_add_suite(runner, memory_suite());
+    srunner_add_suite(runner, spectra_suite());
+    srunner_add_suite(runner, select_suite());
+}
