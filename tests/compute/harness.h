@@ -46,6 +46,7 @@ void *test_download(const oz_buffer *buffer, size_t bytes);
 void test_check_tail(const oz_buffer *buffer);
 
 Suite *memory_suite(void);
+Suite *pool_suite(void);
 Suite *select_suite(void);
 Suite *spectra_suite(void);
 

@@ -4,6 +4,7 @@ tests_check_compute_SOURCES = \
 	tests/compute/harness.c tests/compute/harness.h \
 	tests/compute/main.c \
 	tests/compute/memory_test.c \
+	tests/compute/pool_test.c \
 	tests/compute/reference.c tests/compute/reference.h \
 	tests/compute/scene.c tests/compute/scene.h \
 	tests/compute/select_test.c \

@@ -1,4 +1,6 @@
 libcore_la_SOURCES += \
+	src/compute/cpu/avx2.c src/compute/cpu/avx2.h \
+	src/compute/cpu/composed.c \
 	src/compute/cpu/cpu.c src/compute/cpu/cpu.h \
 	src/compute/cpu/matrix.h \
 	src/compute/cpu/memory.c \
@@ -7,3 +9,8 @@ libcore_la_SOURCES += \
 	src/compute/cpu/spectra.c \
 	src/compute/cpu/transform.h \
 	src/compute/cpu/whole.c
+
+EXTRA_PROGRAMS += scripts/bench/active_prefix scripts/bench/fftw_alone
+scripts_bench_active_prefix_LDADD = libcore.la
+scripts_bench_fftw_alone_LDADD = $(FFTW_LIBS)
+CLEANFILES += scripts/bench/active_prefix scripts/bench/fftw_alone

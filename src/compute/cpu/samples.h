@@ -7,6 +7,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "compute/cpu/avx2.h"
 #include "compute/cpu/cpu.h"
 #include "compute/spectra.h"
 #include "core/sample.h"
@@ -18,9 +19,10 @@ typedef struct {
     size_t values; /* in a sample */
     size_t value_bytes, sample_bytes, frame_bytes;
     bool swap_bytes, swap_iq;
+    bool avx2;
 } oz_packing;
 
-static inline oz_packing oz_packing_of(const oz_transform_spec *spec)
+static inline oz_packing oz_packing_of(const oz_transform_spec *spec, bool avx2)
 {
     size_t value_bytes = oz_scalar_bytes(spec->type.scalar);
     bool host_is_big = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
@@ -30,7 +32,8 @@ static inline oz_packing oz_packing_of(const oz_transform_spec *spec)
                         .sample_bytes = ozma_sample_bytes(spec->type),
                         .frame_bytes = oz_frame_bytes(spec->type, spec->channels),
                         .swap_bytes = value_bytes > 1 && spec->type.big_endian != host_is_big,
-                        .swap_iq = spec->type.is_complex && spec->swap_iq};
+                        .swap_iq = spec->type.is_complex && spec->swap_iq,
+                        .avx2 = avx2};
 }
 
 static inline const char *oz_first_sample(const oz_packing *packing, const oz_spectra_run *run)
@@ -92,78 +95,84 @@ OZ_INLINE void oz_gather(const oz_packing *packing, const void *from, size_t sam
         oz_gather_64(packing, from, samples, to);
 }
 
-/* Returns the number of clipped values. An unsigned value becomes a signed one when its top bit is
- * flipped. Adding `ends` then brings the values near either end of the range below 2 * `margin`.
- * Clipping is rare, and a minimum costs far less than a count. */
-#define OZ_DEFINE_CONVERT_INTEGERS(name, type, signed_type, margin)                    \
-    OZ_INLINE uint32_t name(const type *restrict from, size_t count, bool is_unsigned, \
-                            const float *restrict window, float *restrict to)          \
-    {                                                                                  \
-        const type top = (type)((type)1 << (8 * sizeof(type) - 1));                    \
-        const type ends = (type)((is_unsigned ? 0 : top) + (margin));                  \
-        if (is_unsigned) {                                                             \
-            for (size_t i = 0; i < count; i++)                                         \
-                to[i] = ((float)(signed_type)(from[i] ^ top) + 0.5F) * window[i];      \
-        } else {                                                                       \
-            for (size_t i = 0; i < count; i++)                                         \
-                to[i] = (float)(signed_type)from[i] * window[i];                       \
-        }                                                                              \
-        type least = top;                                                              \
-        for (size_t i = 0; i < count; i++)                                             \
-            least = OZ_MIN(least, (type)(from[i] + ends));                             \
-        uint32_t clipped = 0;                                                          \
-        if (least < 2 * (margin))                                                      \
-            for (size_t i = 0; i < count; i++)                                         \
-                clipped += (type)(from[i] + ends) < 2 * (margin);                      \
-        return clipped;                                                                \
+OZ_INLINE float oz_finite(float value, oz_row_health *health)
+{
+    bool finite = fabsf(value) <= FLT_MAX;
+    health->invalid += !finite;
+    return finite ? value : 0;
+}
+
+/* `value` is signed. An unsigned one has had its top bit flipped, and lies half a step higher. */
+OZ_INLINE float oz_centred(int32_t value, bool is_unsigned, int32_t clipping, oz_row_health *health)
+{
+    health->clipped += (uint32_t)(value >= clipping) + (uint32_t)(value < -clipping);
+    return is_unsigned ? (float)value + 0.5F : (float)value;
+}
+
+OZ_INLINE float oz_value(ozma_scalar scalar, const void *plain, size_t at, oz_row_health *health)
+{
+    switch (scalar) {
+    case OZMA_I8:
+        return oz_centred(((const int8_t *)plain)[at], false, INT8_MAX, health);
+    case OZMA_U8:
+        return oz_centred(((const uint8_t *)plain)[at] + INT8_MIN, true, INT8_MAX, health);
+    case OZMA_I16:
+        return oz_centred(((const int16_t *)plain)[at], false, INT16_MAX, health);
+    case OZMA_U16:
+        return oz_centred(((const uint16_t *)plain)[at] + INT16_MIN, true, INT16_MAX, health);
+    case OZMA_I32:
+        return oz_centred(((const int32_t *)plain)[at], false, INT32_MAX - 255, health);
+    case OZMA_U32:
+        return oz_centred(((const int32_t *)plain)[at] ^ INT32_MIN, true, INT32_MAX - 255, health);
+    case OZMA_F32:
+        return oz_finite(((const float *)plain)[at], health);
+    default:
+        return oz_finite((float)((const double *)plain)[at], health);
     }
+}
 
-/* Returns the number of invalid values. */
-#define OZ_DEFINE_CONVERT_FLOATS(name, type)                                                       \
-    OZ_INLINE uint32_t name(const type *restrict from, size_t count, const float *restrict window, \
-                            float *restrict to)                                                    \
-    {                                                                                              \
-        uint32_t invalid = 0;                                                                      \
-        for (size_t i = 0; i < count; i++) {                                                       \
-            float value = (float)from[i];                                                          \
-            bool finite = fabsf(value) <= FLT_MAX;                                                 \
-            invalid += !finite;                                                                    \
-            to[i] = (finite ? value : 0) * window[i];                                              \
-        }                                                                                          \
-        return invalid;                                                                            \
+OZ_INLINE void oz_convert_as(ozma_scalar scalar, bool is_complex, const void *restrict plain,
+                             size_t at, size_t end, const float *restrict window,
+                             float *restrict to, oz_row_health *health)
+{
+    oz_row_health seen = *health;
+    if (is_complex) {
+        for (; at < end; at++) {
+            to[2 * at] = oz_value(scalar, plain, 2 * at, &seen) * window[at];
+            to[2 * at + 1] = oz_value(scalar, plain, 2 * at + 1, &seen) * window[at];
+        }
+    } else {
+        for (; at < end; at++)
+            to[at] = oz_value(scalar, plain, at, &seen) * window[at];
     }
+    *health = seen;
+}
 
-OZ_DEFINE_CONVERT_INTEGERS(oz_convert_8, uint8_t, int8_t, 1)
-OZ_DEFINE_CONVERT_INTEGERS(oz_convert_16, uint16_t, int16_t, 1)
-OZ_DEFINE_CONVERT_INTEGERS(oz_convert_32, uint32_t, int32_t, 256)
-OZ_DEFINE_CONVERT_FLOATS(oz_convert_floats, float)
-OZ_DEFINE_CONVERT_FLOATS(oz_convert_doubles, double)
+/* Makes a loop for each scalar. */
+#define OZ_CONVERT_CASE(scalar)                                                      \
+    case scalar:                                                                     \
+        oz_convert_as(scalar, is_complex, plain, done, samples, window, to, health); \
+        break
 
-/* Converts part of a spectrum, whose first sample is `first`, and adds to `health`. The window has
- * a factor for each value. */
+/* Converts part of a spectrum, whose first sample is `first`, and adds to `health`. */
 OZ_INLINE void oz_convert(const oz_packing *packing, const void *plain, size_t samples,
                           const void *first, const float *window, float *to, oz_row_health *health)
 {
-    size_t count = samples * packing->values;
+    bool is_complex = packing->values == 2;
+    size_t done = 0;
+#if OZ_HAVE_AVX2
+    if (packing->avx2)
+        done = oz_convert_avx2(packing->scalar, is_complex, plain, samples, window, to, health);
+#endif
     switch (packing->scalar) {
-    case OZMA_I8:
-    case OZMA_U8:
-        health->clipped += oz_convert_8(plain, count, packing->scalar == OZMA_U8, window, to);
-        break;
-    case OZMA_I16:
-    case OZMA_U16:
-        health->clipped += oz_convert_16(plain, count, packing->scalar == OZMA_U16, window, to);
-        break;
-    case OZMA_I32:
-    case OZMA_U32:
-        health->clipped += oz_convert_32(plain, count, packing->scalar == OZMA_U32, window, to);
-        break;
-    case OZMA_F32:
-        health->invalid += oz_convert_floats(plain, count, window, to);
-        break;
-    case OZMA_F64:
-        health->invalid += oz_convert_doubles(plain, count, window, to);
-        break;
+        OZ_CONVERT_CASE(OZMA_I8);
+        OZ_CONVERT_CASE(OZMA_U8);
+        OZ_CONVERT_CASE(OZMA_I16);
+        OZ_CONVERT_CASE(OZMA_U16);
+        OZ_CONVERT_CASE(OZMA_I32);
+        OZ_CONVERT_CASE(OZMA_U32);
+        OZ_CONVERT_CASE(OZMA_F32);
+        OZ_CONVERT_CASE(OZMA_F64);
     }
     size_t size = packing->sample_bytes;
     if (!health->varied)

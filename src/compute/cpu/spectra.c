@@ -4,10 +4,14 @@
 #include "compute/cpu/transform.h"
 #include "core/error.h"
 
+/* From here on, FFTW's estimated plans run out of cache. */
+#define LEAST_COMPOSED (UINT32_C(1) << 18)
+
 static const oz_cpu_method *method_for(const oz_transform_spec *spec)
 {
-    (void)spec;
-    return &oz_cpu_whole_method;
+    bool power_of_two = (spec->length & (spec->length - 1)) == 0;
+    bool compose = spec->type.is_complex && power_of_two && spec->length >= LEAST_COMPOSED;
+    return compose ? &oz_cpu_composed_method : &oz_cpu_whole_method;
 }
 
 static uint64_t bytes_for(const oz_cpu_needs *needs, unsigned workers)
@@ -60,7 +64,7 @@ static oz_transform *create(oz_backend *backend, const oz_transform_spec *spec,
         workers--;
     *transform = (oz_cpu_transform){
         .spec = *spec,
-        .packing = oz_packing_of(spec),
+        .packing = oz_packing_of(spec, oz_cpu_of(backend)->avx2),
         .method = method,
         .needs = needs,
         .workers = workers,

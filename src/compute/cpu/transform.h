@@ -32,7 +32,8 @@ typedef struct {
     void (*run)(oz_backend *, const oz_cpu_spectra *);
 } oz_cpu_method;
 
-extern const oz_cpu_method oz_cpu_whole_method; /* whole.c */
+extern const oz_cpu_method oz_cpu_whole_method;    /* whole.c */
+extern const oz_cpu_method oz_cpu_composed_method; /* composed.c */
 
 struct oz_cpu_transform {
     oz_transform_spec spec;
@@ -62,17 +63,22 @@ static inline void oz_run_transform_task(oz_backend *backend, const oz_cpu_trans
                    count);
 }
 
-/* Sets or adds to `sums` the powers of `count` complex values. */
-OZ_INLINE void oz_add_powers(const float *restrict values, size_t count, bool overwrite,
-                             float *restrict sums)
+/* Sums the powers of `count` complex values over a series of calls. Only after the last are the
+ * sums in order. */
+OZ_INLINE void oz_add_powers(const oz_cpu_transform *transform, const float *restrict values,
+                             size_t count, bool first, bool last, float *restrict sums)
 {
-    if (overwrite) {
-        for (size_t i = 0; i < count; i++)
-            sums[i] = values[2 * i] * values[2 * i] + values[2 * i + 1] * values[2 * i + 1];
-        return;
+    size_t i = 0;
+#if OZ_HAVE_AVX2
+    if (transform->packing.avx2)
+        i = oz_add_powers_avx2(values, count, first, last, sums);
+#else
+    (void)transform, (void)last;
+#endif
+    for (; i < count; i++) {
+        float power = values[2 * i] * values[2 * i] + values[2 * i + 1] * values[2 * i + 1];
+        sums[i] = first ? power : sums[i] + power;
     }
-    for (size_t i = 0; i < count; i++)
-        sums[i] += values[2 * i] * values[2 * i] + values[2 * i + 1] * values[2 * i + 1];
 }
 
 #endif

@@ -48,7 +48,7 @@ static oz_cpu_needs needs(const oz_transform_spec *spec, uint32_t most_spectra)
     size_t slots = slots_per_worker(spec) * padded(oz_row_bins(spec));
     uint64_t rough = rough_part(spec->length);
     return (oz_cpu_needs){
-        .shared = input_floats(spec) * sizeof(float),
+        .shared = padded(spec->length) * sizeof(float),
         .per_worker = (input_floats(spec) + output_floats(spec) + slots) * sizeof(float),
         .fftw_shared = OZ_FFTW_OVERHEAD + (spec->length + 4 * rough) * sizeof(fftwf_complex),
         .fftw_per_worker = 3 * rough * sizeof(fftwf_complex),
@@ -60,13 +60,10 @@ static void fill_window(void *context, size_t task, unsigned worker)
     (void)worker;
     const oz_cpu_transform *transform = context;
     const oz_transform_spec *spec = &transform->spec;
-    size_t values = transform->packing.values;
     float *window = oz_cpu_data(transform->memory);
     uint32_t first = (uint32_t)task * TASK_BINS;
-    for (uint32_t n = first; n < OZ_MIN(first + TASK_BINS, spec->length); n++) {
-        float factor = (float)(spec->scale * oz_window_value(spec->window, n, spec->length));
-        window[n * values] = window[n * values + values - 1] = factor;
-    }
+    for (uint32_t n = first; n < OZ_MIN(first + TASK_BINS, spec->length); n++)
+        window[n] = (float)(spec->scale * oz_window_value(spec->window, n, spec->length));
 }
 
 static bool prepare(oz_backend *backend, oz_cpu_transform *transform)
@@ -123,8 +120,7 @@ OZ_INLINE void unpack(const oz_cpu_transform *transform, const char *samples, fl
         }
         if (at == 0 && !health->varied)
             memcpy(first, plain, packing->sample_bytes);
-        size_t value = at * packing->values;
-        oz_convert(packing, plain, count, first, window + value, to + value, health);
+        oz_convert(packing, plain, count, first, window + at, to + at * packing->values, health);
     }
 }
 
@@ -151,8 +147,9 @@ OZ_INLINE void sum_bundle(const bundle_wave *wave, uint64_t bundle, float *input
             fftwf_execute_dft(transform->plans[0], (fftwf_complex *)input, (fftwf_complex *)output);
         else
             fftwf_execute_dft_r2c(transform->plans[0], input, (fftwf_complex *)output);
-        oz_add_powers(output + 2 * positive, negative, i == 0, sums);
-        oz_add_powers(output, positive, i == 0, sums + negative);
+        bool last = i + 1 == spectra;
+        oz_add_powers(transform, output + 2 * positive, negative, i == 0, last, sums);
+        oz_add_powers(transform, output, positive, i == 0, last, sums + negative);
     }
     if (run->health)
         oz_add_health(&run->health[row], &health);
