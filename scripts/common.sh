@@ -1,0 +1,118 @@
+# shellcheck shell=bash
+# Packages and the build, for scripts/run, scripts/test and .ci/run. Nothing here reads standard
+# input, writes to standard output or changes the caller's directory.
+#
+#   OZMA_BUILD_DIR   where to build (default: build/ in the source tree)
+#   OZMA_CONFIGURE   options for configure; it also reads CC, CFLAGS and LDFLAGS
+
+root=$(dirname -- "$(dirname -- "$(realpath -- "${BASH_SOURCE[0]}")")")
+build=${OZMA_BUILD_DIR:-$root/build}
+# Automake allows no second build of a tree that was configured in place.
+if [[ -f $root/config.status ]]; then
+    build=$root
+fi
+cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+
+say() {
+    printf '%s: %s\n' "$0" "$*" >&2
+}
+
+die() {
+    say "$@"
+    exit 1
+}
+
+# Shows what a command printed only if it fails.
+quietly() {
+    local output
+    if ! output=$("$@" </dev/null 2>&1); then
+        tail -n 60 <<<"$output" >&2
+        die "this failed: $*"
+    fi
+}
+
+has_program() {
+    command -v "$1" >/dev/null
+}
+
+has_library() {
+    pkg-config --exists "$1" 2>/dev/null
+}
+
+has_apt() {
+    has_program apt-get && [[ -f /etc/debian_version ]]
+}
+
+# Takes Debian's names for the packages.
+install_packages() {
+    (($# > 0)) || return 0
+    has_apt || die "please install what Debian calls: $*"
+    local as_root=()
+    if ((EUID != 0)); then
+        has_program sudo || die "please run this as root: apt-get install $*"
+        as_root=(sudo)
+    fi
+    say "installing missing packages${as_root[*]:+ with sudo}: $*"
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq
+        -o DPkg::Lock::Timeout=300)
+    # One unreachable source need not stop the installation.
+    "${apt[@]}" update </dev/null >&2 || true
+    quietly "${apt[@]}" install -y --no-install-recommends "$@"
+}
+
+missing_for_build() {
+    local compiler=${CC:-cc}
+    has_program "${compiler%% *}" || echo gcc
+    ! has_apt || [[ -f /usr/include/stdio.h ]] || echo libc6-dev
+    has_program make || echo make
+    has_program autoreconf || echo autoconf
+    has_program automake || echo automake
+    has_program libtoolize || echo libtool
+    has_program pkg-config || echo pkg-config
+    has_library OpenCL || echo ocl-icd-opencl-dev
+    has_library fftw3f || echo libfftw3-dev
+    has_library sndfile || echo libsndfile1-dev
+    has_library jansson || echo libjansson-dev
+}
+
+missing_for_tests() {
+    missing_for_build
+    has_library check || echo check
+    if compgen -G '/etc/OpenCL/vendors/*pocl*' >/dev/null; then
+        return
+    elif has_apt; then
+        echo pocl-opencl-icd
+    else
+        say "without PoCL (pocl-opencl-icd in Debian) or another driver, OpenCL goes untested"
+    fi
+}
+
+# Make itself reruns the Autotools when their inputs change, but not when these settings do.
+configure_if_needed() {
+    local settings="$root ${OZMA_CONFIGURE-} ${CC-} ${CFLAGS-} ${LDFLAGS-}" options script
+    if [[ -f $build/Makefile && -f $root/configure ]]; then
+        [[ $build == "$root" || $(cat "$build/settings" 2>/dev/null) == "$settings" ]] && return
+        make -C "$build" clean </dev/null >/dev/null 2>&1 || true
+    fi
+    say "building in $build, which takes a minute or two"
+    [[ -f $root/configure && -f $root/Makefile.in ]] || quietly autoreconf -i "$root"
+    read -ra options <<<"${OZMA_CONFIGURE-}"
+    mkdir -p -- "$build"
+    # Automake refuses spaces in the path to the source, and a relative one seldom has any.
+    script=$(realpath --relative-to="$build" -- "$root")/configure
+    quietly env -C "$build" "$script" "${options[@]}"
+    [[ $build == "$root" ]] || printf '%s\n' "$settings" >"$build/settings"
+}
+
+# Usage: prepare LISTER TARGET... Installs the packages that LISTER names, and makes the targets.
+prepare() (
+    # Both ends of a pipeline may get here at once.
+    if has_program flock; then
+        exec 9<"$root/configure.ac"
+        flock 9 || true
+    fi
+    mapfile -t missing < <("$1")
+    install_packages "${missing[@]}"
+    configure_if_needed
+    quietly make -C "$build" -j"$cores" "${@:2}"
+)
