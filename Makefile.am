@@ -39,4 +39,5 @@ include src/output/local.mk
 include src/simulate/local.mk
 include src/cli/local.mk
 include data/local.mk
+include scripts/local.mk
 include tests/local.mk

@@ -1,0 +1,222 @@
+#!/usr/bin/env python3
+"""Times whole runs of `ozma search` on noise, beside what bounds them, and prints Markdown tables.
+
+gpu: against floor, which only makes a context, reads the file and uploads it.
+cpu: against fftw_alone, which only does the transforms.
+
+Build the programs first: make all scripts/bench/floor scripts/bench/fftw_alone
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import shlex
+import shutil
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Hashable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+MIB = 1 << 20
+GIB = 1 << 30
+SAMPLE_BYTES = 2
+SAMPLE_OPTIONS = ["--type", "ci8", "--rate", "10M"]
+SHORT_FFT = 4096
+GPU_CASES = [(SHORT_FFT, 1), (SHORT_FFT, 16), (1 << 20, 1), (1 << 20, 16)]  # FFT, average
+FLOOR = (0, 0)
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_mib: float
+    output: str
+
+
+def run(command: Sequence[str]) -> Run:
+    """Times one process from its start to its exit, and gives up if it fails."""
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
+        started = time.perf_counter()
+        process = subprocess.Popen(command, stdout=output, stderr=messages)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        messages.seek(0)
+        if process.returncode != 0:
+            sys.exit(f"{shlex.join(command)} failed ({process.returncode}):\n{messages.read()}")
+        return Run(seconds, usage.ru_maxrss / 1024, output.read())
+
+
+def interleave(commands: dict[Key, list[str]], repeats: int) -> dict[Key, list[Run]]:
+    """Runs the commands in turn, so that a slow spell of the machine falls on all alike."""
+    rounds = [{key: run(command) for key, command in commands.items()} for _ in range(repeats)]
+    return {key: [results[key] for results in rounds] for key in commands}
+
+
+def median_seconds(runs: Sequence[Run]) -> float:
+    return statistics.median(result.seconds for result in runs)
+
+
+def describe_seconds(runs: Sequence[Run]) -> str:
+    times = [result.seconds for result in runs]
+    return f"{median_seconds(runs):.3f} ({min(times):.2f}-{max(times):.2f})"
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    for row in [header, ["---"] * len(header), *rows]:
+        print("| " + " | ".join(map(str, row)) + " |")
+    print(flush=True)
+
+
+def make_noise(ozma: str, path: Path, size: float) -> None:
+    """Writes through standard output, which does not wait for the disk."""
+    samples = str(int(size) // SAMPLE_BYTES)
+    with path.open("wb") as file:
+        command = [ozma, "simulate", *SAMPLE_OPTIONS, "--samples", samples, "-o", "-"]
+        subprocess.run(command, stdout=file, check=True)
+
+
+@contextlib.contextmanager
+def noise_files(options: argparse.Namespace) -> Iterator[tuple[Path, Path]]:
+    """A file of the size asked for, and one a tenth as long."""
+    size = options.gib * GIB
+    # A file in memory is read from the page cache too, and no write-back disturbs the timings.
+    memory = Path("/dev/shm")
+    fits = memory.is_dir() and shutil.disk_usage(memory).free > 1.2 * size
+    with tempfile.TemporaryDirectory(dir=options.scratch or (memory if fits else None)) as folder:
+        long, short = Path(folder, "long.bin"), Path(folder, "short.bin")
+        started = time.perf_counter()
+        make_noise(options.ozma, long, size)
+        seconds = time.perf_counter() - started
+        make_noise(options.ozma, short, size / 10)
+        print(f"{options.gib:g} GiB of ci8 noise in {long.parent.parent}, made in {seconds:.1f} s.")
+        yield long, short
+
+
+def search(options: argparse.Namespace, path: Path, fft: int, average: int) -> list[str]:
+    shape = ["--fft", str(fft), "--average", str(average), "--max-drift", "0"]
+    return [options.ozma, "search", str(path), *SAMPLE_OPTIONS, *shape, "--device", options.device]
+
+
+def search_stats(command: list[str], folder: Path) -> dict[str, Any]:
+    path = folder / "stats.json"
+    run([*command, "--stats", str(path)])
+    stats: dict[str, Any] = json.loads(path.read_text())
+    return stats
+
+
+def print_memory(short: Run, long: Sequence[Run]) -> None:
+    peak = max(result.peak_mib for result in long)
+    print(f"Peak host memory at FFT {SHORT_FFT}, average 16: {peak:.0f} MiB;")
+    print(f"{short.peak_mib:.0f} MiB for a file a tenth as long.")
+
+
+def tune_floor(floor: str, path: Path) -> list[str]:
+    """The fastest of a few choices of threads, MiB in a piece, and queues."""
+    cores = min(len(os.sched_getaffinity(0)), 32)
+    half = max(cores // 2, 1)
+    choices = [(cores, 1, 1), (cores, 2, 1), (cores, 2, cores), (cores, 4, 2), (half, 4, 1)]
+    commands = [[floor, str(path), *map(str, choice)] for choice in choices]
+    run(commands[0])  # the first run finds the driver and the file cold
+    return min(commands, key=lambda command: run(command).seconds)
+
+
+def gpu_part(options: argparse.Namespace, long: Path, short: Path) -> None:
+    floor = tune_floor(options.peer, long)
+    searches = {case: search(options, long, *case) for case in GPU_CASES}
+    for case in GPU_CASES:
+        run(search(options, short, *case))  # fills the kernel cache
+    runs = interleave({FLOOR: floor, **searches}, options.repeats)
+    stats = {case: search_stats(command, long.parent) for case, command in searches.items()}
+
+    print(f"Floor (threads, MiB a piece, queues: {', '.join(floor[2:])}) on", end=" ")
+    print(f"{runs[FLOOR][-1].output.strip()}.\nSearch on {stats[GPU_CASES[0]]['device']}.")
+    print(f"Wall time is the median of {options.repeats}; stages come from a run of their own.\n")
+    stages = list(stats[GPU_CASES[0]]["stage_seconds"])
+    header = ["FFT", "average", "wall s", "x floor", "bytes back", "hits", *stages]
+    rows: list[list[object]] = [["floor", "", describe_seconds(runs[FLOOR])]]
+    rows[0] += [""] * (len(header) - len(rows[0]))
+    rows += [
+        [
+            *case,
+            describe_seconds(runs[case]),
+            f"{median_seconds(runs[case]) / median_seconds(runs[FLOOR]):.2f}",
+            f"{stats[case]['bytes_from_device'] / long.stat().st_size:.4%}",
+            stats[case]["hits"],
+            *(f"{stats[case]['stage_seconds'][stage]:.3f}" for stage in stages),
+        ]
+        for case in GPU_CASES
+    ]
+    print_table(header, rows)
+    print_memory(run(search(options, short, SHORT_FFT, 16)), runs[SHORT_FFT, 16])
+
+
+def cpu_part(options: argparse.Namespace, long: Path, short: Path) -> None:
+    samples = long.stat().st_size // SAMPLE_BYTES
+    command = search(options, long, SHORT_FFT, 16)
+    commands = {
+        "fftw": [options.peer, str(SHORT_FFT), str(samples // SHORT_FFT)],
+        "one": [*command, "--threads", "1"],
+        "two": [*command, "--threads", "2"],
+    }
+    runs = interleave(commands, options.repeats)
+    fftw = statistics.median(float(result.output.split()[0]) for result in runs["fftw"])
+    one, two = median_seconds(runs["one"]), median_seconds(runs["two"])
+
+    print(f"FFT {SHORT_FFT}, average 16; the median of {options.repeats}.\n")
+    print_table(
+        ["what", "wall s", "Gsamples/s", "x FFTW", "x as fast as one thread"],
+        [
+            [name, seconds, f"{samples / median / 1e9:.2f}", f"{median / fftw:.2f}", gain]
+            for name, seconds, median, gain in [
+                ("FFTW's transforms alone", f"{fftw:.3f}", fftw, ""),
+                ("search, one thread", describe_seconds(runs["one"]), one, ""),
+                ("search, two threads", describe_seconds(runs["two"]), two, f"{one / two:.2f}"),
+            ]
+        ],
+    )
+    print_memory(run([*search(options, short, SHORT_FFT, 16), "--threads", "2"]), runs["two"])
+
+
+def program(name: str) -> str:
+    path = shutil.which(name, path=os.curdir) or shutil.which(name)
+    if not path:
+        raise argparse.ArgumentTypeError(f"{name} is not a program")
+    return os.path.abspath(path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parts = parser.add_subparsers(required=True, metavar="gpu|cpu")
+    for name, measure, peer, gib, device in [
+        ("gpu", gpu_part, "floor", 16, "opencl"),
+        ("cpu", cpu_part, "fftw_alone", 2, "cpu"),
+    ]:
+        part = parts.add_parser(name)
+        part.add_argument("ozma", type=program, help="the path of ozma")
+        part.add_argument("peer", type=program, metavar=peer, help=f"the path of {peer}")
+        part.add_argument("--gib", type=float, default=gib, help=f"size of the noise ({gib})")
+        part.add_argument("--repeats", type=int, default=5, help="timed runs of each case (5)")
+        part.add_argument("--scratch", help="where the noise goes (/dev/shm if it fits, or TMPDIR)")
+        part.set_defaults(measure=measure, device=device)
+    options = parser.parse_args()
+    if options.repeats < 1 or not options.gib > 0:
+        parser.error("--repeats and --gib must be above 0")
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the noise is removed
+    with noise_files(options) as (long, short):
+        options.measure(options, long, short)
+
+
+if __name__ == "__main__":
+    main()
