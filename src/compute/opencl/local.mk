@@ -1,11 +1,35 @@
 # The kernels' files, embedded in the library.
 CL_SOURCES = \
-	cl/matrix.cl
+	cl/dialect.cl \
+	cl/matrix.cl \
+	cl/prefix_sum.cl \
+	cl/regions.cl \
+	cl/select.cl \
+	cl/sort.cl
 
 libcore_la_SOURCES += \
+	src/compute/opencl/backend.c \
+	src/compute/opencl/build.c \
+	src/compute/opencl/build.h \
+	src/compute/opencl/cache.c \
+	src/compute/opencl/cache.h \
+	src/compute/opencl/device_limits.c \
+	src/compute/opencl/device_limits.h \
+	src/compute/opencl/loader.c \
+	src/compute/opencl/loader.h \
 	src/compute/opencl/matrix.h \
+	src/compute/opencl/opencl.h \
+	src/compute/opencl/pinned.c \
+	src/compute/opencl/pinned.h \
+	src/compute/opencl/platforms.c \
+	src/compute/opencl/runtime.c \
 	src/compute/opencl/runtime.h \
-	src/compute/opencl/sources.h
+	src/compute/opencl/select.c \
+	src/compute/opencl/select.h \
+	src/compute/opencl/sources.h \
+	src/compute/opencl/status.c \
+	src/compute/opencl/timer.c \
+	src/compute/opencl/timer.h
 
 nodist_libcore_la_SOURCES += cl_sources.c
 CLEANFILES += cl_sources.c

@@ -34,6 +34,7 @@ typedef struct {
     cl_context context;
     cl_command_queue queue; /* in order; runs everything but loads */
     oz_cl_program *programs;
+    struct oz_cl_outbox *outbox;
     struct oz_cl_loader *loader;
     struct oz_cl_timer *timer; /* NULL unless stages are timed */
 } oz_cl;
@@ -87,6 +88,7 @@ static inline cl_mem oz_cl_memory(const oz_buffer *buffer)
 oz_cl_program *oz_cl_get_program(oz_cl *cl, const char *files, const char *options, ...)
     OZ_PRINTF(3);
 oz_cl_kernel *oz_cl_get_kernel(oz_cl *cl, oz_cl_program *program, const char *name);
+void oz_cl_release_programs(oz_cl *cl);
 
 /* The most work-items that a group of this kernel may have. At least 1. */
 size_t oz_cl_largest_group(const oz_cl_kernel *kernel);

@@ -1,0 +1,9 @@
+#ifndef OZMA_COMPUTE_OPENCL_DEVICE_LIMITS_H
+#define OZMA_COMPUTE_OPENCL_DEVICE_LIMITS_H
+
+#include "compute/opencl/runtime.h"
+
+/* Fills in cl->limits: the device's own, lowered to those in OZMA_OPENCL_LIMITS. */
+bool oz_cl_find_limits(oz_cl *cl);
+
+#endif
