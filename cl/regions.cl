@@ -48,7 +48,9 @@ kernel void sum_paths(MATRIX_PARAMETERS, global const path *restrict paths,
         sum += partial;
     }
     sums[item] = sum;
-    for (uint reach = items / 2; reach > 0; reach /= 2) {
+    /* A short path needs only the low end of the tree. */
+    const uint used = clamp(cells, 1u, items);
+    for (uint reach = (1u << (32 - clz(used - 1))) / 2; reach > 0; reach /= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
         if (item < reach)
             sums[item] += sums[item + reach];

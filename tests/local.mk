@@ -11,7 +11,8 @@ libtestsupport_la_CFLAGS = $(TEST_CFLAGS)
 AM_TESTS_ENVIRONMENT = \
 	: "$${OZMA_TEST_DATA:=$(abs_top_srcdir)/../shared/data}"; export OZMA_TEST_DATA; \
 	export OZMA_SOURCE_DIR='$(abs_top_srcdir)' OZMA_PROGRAM='$(abs_top_builddir)/ozma'; \
-	export OZMA_CACHE_DIR='$(abs_top_builddir)/tests/check_cache';
+	export OZMA_CACHE_DIR='$(abs_top_builddir)/tests/check_cache'; \
+	export LSAN_OPTIONS="suppressions='$(abs_top_srcdir)/tests/compute/opencl_leaks.supp':print_suppressions=0:$$LSAN_OPTIONS";
 
 clean-local:
 	rm -rf tests/check_cache
@@ -19,6 +20,7 @@ clean-local:
 include tests/core/local.mk
 include tests/input/local.mk
 include tests/compute/local.mk
+include tests/compute/opencl.mk
 include tests/search/local.mk
 include tests/output/local.mk
 include tests/cli/local.mk

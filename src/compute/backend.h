@@ -37,6 +37,7 @@ typedef struct {
     oz_buffer *(*allocate)(oz_backend *, size_t bytes);
     void (*release)(oz_backend *, oz_buffer *); /* takes NULL */
     void (*clear)(oz_backend *, oz_buffer *, size_t bytes);
+    /* The two ranges do not overlap. */
     void (*copy)(oz_backend *, oz_buffer *to, size_t to_offset, const oz_buffer *from,
                  size_t from_offset, size_t bytes);
     /* `from` may be reused as soon as this returns. */

@@ -5,7 +5,8 @@
 enum {
     GROUP_SIZE = 256, /* the most, for kernels that size their local memory by it */
     MIN_SPAN = 4096,  /* values that one group of a prefix sum takes */
-    MAX_SPANS = 1024
+    MAX_SPANS = 1024,
+    FIRST_RUN = 32 /* records that are sorted by comparing all pairs */
 };
 
 /* One program holds them all, since each program costs time at every start. */
@@ -72,14 +73,14 @@ static void sort(oz_backend *backend, oz_buffer *records, uint32_t count, oz_buf
         return;
     oz_cl *cl = oz_cl_of(backend);
     oz_cl_kernel *kernel = kernel_named(cl, "sort_runs");
-    size_t first_run = oz_cl_group_size(kernel, GROUP_SIZE);
+    size_t first_run = oz_cl_group_size(kernel, FIRST_RUN);
 
     /* Each merge changes sides, and the last must end in `records`. */
     oz_buffer *sides[] = {records, scratch};
     unsigned side = 0;
     for (size_t run = first_run; run < count; run *= 2)
         side ^= 1;
-    OZ_CL_LAUNCH(cl, kernel, groups_of(kernel, OZ_CEIL_DIV(count, first_run)),
+    OZ_CL_LAUNCH(cl, kernel, oz_cl_groups(OZ_CEIL_DIV(count, first_run), first_run),
                  oz_cl_buffer(records), oz_cl_uint(count), oz_cl_buffer(sides[side]));
     kernel = kernel_named(cl, "merge_runs");
     for (size_t run = first_run; run < count; run *= 2, side ^= 1)

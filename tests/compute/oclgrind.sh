@@ -1,0 +1,32 @@
+#!/bin/sh
+# Runs the cases of check_compute that are tagged "oclgrind" on Oclgrind, which reports data races
+# and accesses out of bounds. The tagged cases come in pairs: with and without small limits.
+set -eu
+
+if ! command -v oclgrind >/dev/null; then
+    echo "SKIPPED: oclgrind is not installed"
+    exit 77
+fi
+
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+
+# With no other driver in sight, the cases run on Oclgrind or not at all.
+export OCL_ICD_VENDORS="$folder"
+unset OCL_ICD_FILENAMES CK_RUN_CASE CK_EXCLUDE_TAGS
+# Oclgrind is preloaded, and so comes before AddressSanitizer's library.
+export ASAN_OPTIONS="${ASAN_OPTIONS:-}:verify_asan_link_order=0"
+
+status=0
+CK_INCLUDE_TAGS=oclgrind oclgrind --data-races --check-api --max-errors 10 \
+    --global-mem-size $((1 << 30)) --local-mem-size 49152 \
+    tests/check_compute >"$folder/results" 2>"$folder/reports" || status=1
+cat "$folder/results" "$folder/reports"
+
+# Oclgrind's reports do not change the exit status. Its compiler counts its warnings in the same place.
+if grep -qvE '^[0-9]+ warnings? generated' "$folder/reports" ||
+    grep -q SKIPPED "$folder/results"; then
+    echo "FAILED: Oclgrind reported a fault, or did not run the kernels"
+    status=1
+fi
+exit "$status"
