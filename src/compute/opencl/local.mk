@@ -1,5 +1,5 @@
 # The kernels' files, embedded in the library.
-CL_SOURCES = \
+KERNEL_FILES = \
 	cl/dialect.cl \
 	cl/matrix.cl \
 	cl/prefix_sum.cl \
@@ -33,8 +33,8 @@ libcore_la_SOURCES += \
 
 nodist_libcore_la_SOURCES += cl_sources.c
 CLEANFILES += cl_sources.c
-EXTRA_DIST += $(CL_SOURCES) src/compute/opencl/embed.sh
+EXTRA_DIST += $(KERNEL_FILES) src/compute/opencl/embed.sh
 
-cl_sources.c: $(CL_SOURCES) src/compute/opencl/embed.sh src/compute/opencl/local.mk
-	$(AM_V_GEN)$(SHELL) $(srcdir)/src/compute/opencl/embed.sh $(srcdir) $(CL_SOURCES) >$@.tmp
+cl_sources.c: $(KERNEL_FILES) src/compute/opencl/embed.sh src/compute/opencl/local.mk
+	$(AM_V_GEN)$(SHELL) $(srcdir)/src/compute/opencl/embed.sh $(srcdir) $(KERNEL_FILES) >$@.tmp
 	$(AM_V_at)mv $@.tmp $@
