@@ -1,0 +1,5 @@
+samplesdir = $(pkgdatadir)/samples
+dist_samples_DATA = \
+	data/README.md \
+	data/tone-burst.wav \
+	data/weak-tones.sigmf-data data/weak-tones.sigmf-meta

@@ -24,3 +24,4 @@ include tests/compute/opencl.mk
 include tests/search/local.mk
 include tests/output/local.mk
 include tests/cli/local.mk
+include tests/simulate/local.mk

@@ -7,6 +7,7 @@
 extern const cli_command cli_search;
 extern const cli_command cli_info;
 extern const cli_command cli_devices;
+extern const cli_command cli_simulate;
 extern const cli_command cli_bench;
 
 #endif

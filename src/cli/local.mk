@@ -14,6 +14,7 @@ ozma_SOURCES = \
 	src/cli/search.c \
 	src/cli/search_options.c src/cli/search_options.h \
 	src/cli/shared_options.c src/cli/shared_options.h \
+	src/cli/simulate.c \
 	src/cli/spelling.c src/cli/spelling.h \
 	src/cli/units.c src/cli/units.h \
 	src/cli/values.c src/cli/values.h

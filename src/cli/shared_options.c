@@ -29,7 +29,7 @@ static const char *parse_real(const char *text, void *value)
     return choose_channel_use(value, OZMA_CHANNELS_REAL);
 }
 
-static const char *parse_threads(const char *text, void *value)
+const char *cli_threads(const char *text, void *value)
 {
     uint64_t threads;
     if (cli_count(text, &threads) || threads < 1 || threads > MAX_THREADS)
@@ -58,7 +58,7 @@ const cli_option cli_device_options[] = {
     {"device", "ID", cli_text, DEVICE(id),
      "auto (the best GPU, else the CPU; the default), cpu, opencl or opencl:N; see 'ozma devices'",
      0},
-    {"threads", "N", parse_threads, DEVICE(threads), "host threads (default: all cores)", 0},
+    {"threads", "N", cli_threads, DEVICE(threads), "host threads (default: all cores)", 0},
     {"memory", "SIZE", cli_size, DEVICE(memory), "most device memory to use, such as 512M", 0},
     {0},
 };

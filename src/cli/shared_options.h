@@ -4,6 +4,8 @@
 
 #include "cli/options.h"
 
+cli_parser cli_threads; /* unsigned, above 0 */
+
 extern const cli_option cli_input_options[];  /* in an ozma_open_options */
 extern const cli_option cli_device_options[]; /* in an ozma_device_options */
 extern const cli_option cli_json_option[];    /* in a bool */

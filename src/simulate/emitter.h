@@ -1,0 +1,35 @@
+/* An emitter is a signal in terms of samples. Its value depends on the sample's index alone. */
+#ifndef OZMA_SIMULATE_EMITTER_H
+#define OZMA_SIMULATE_EMITTER_H
+
+#include "ozma.h"
+
+#define OZ_PULSE_SYMBOLS 32
+#define OZ_PULSE_PHASES 256
+
+/* The pulse that carries each symbol of a burst, by the fraction of a symbol that has passed. */
+typedef struct {
+    float weights[OZ_PULSE_PHASES + 1][OZ_PULSE_SYMBOLS];
+} oz_pulse;
+
+typedef struct {
+    ozma_signal signal;
+    bool is_complex;
+    int64_t first, end;        /* samples; beyond the recording where the signal reaches its ends */
+    uint64_t phase_step;       /* a whole turn is 2^64 */
+    double amplitude;          /* in deviations of the noise */
+    double peak;               /* likewise: no value exceeds it */
+    double symbols_per_sample; /* 0 for a tone */
+    uint64_t key;              /* of a burst's symbols */
+} oz_emitter;
+
+void oz_pulse_init(oz_pulse *pulse);
+
+/* Fails unless the signal lies within the recording. */
+ozma_status oz_emitter_init(oz_emitter *emitter, const ozma_signal *signal, const ozma_info *info,
+                            uint64_t key, ozma_error *error);
+/* Adds the signal to `count` samples, of which `values` holds number `first`. */
+void oz_emitter_add(const oz_emitter *emitter, const oz_pulse *pulse, int64_t first, size_t count,
+                    float *values);
+
+#endif

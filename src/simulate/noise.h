@@ -1,0 +1,17 @@
+/* Seeded random numbers that can be had at any position, without making those before it. */
+#ifndef OZMA_SIMULATE_NOISE_H
+#define OZMA_SIMULATE_NOISE_H
+
+#include <stdint.h>
+
+#define OZ_NOISE_CHUNK 2048
+/* No value lies further from 0, in deviations: sqrt(-2 ln 2^-32). */
+#define OZ_NOISE_PEAK 6.67
+
+/* Word `index` of the sequence that `key` names. A word is a good key for another sequence. */
+uint64_t oz_random_word(uint64_t key, uint64_t index);
+
+/* Independent Gaussian values of mean 0 and deviation 1. */
+void oz_noise_chunk(uint64_t key, uint64_t chunk, float values[OZ_NOISE_CHUNK]);
+
+#endif

@@ -1,0 +1,30 @@
+#ifndef OZMA_TESTS_SIMULATE_HELPERS_H
+#define OZMA_TESTS_SIMULATE_HELPERS_H
+
+#include <complex.h>
+
+#include "ozma.h"
+#include "support/support.h"
+
+Suite *noise_suite(void);
+Suite *signal_suite(void);
+Suite *file_suite(void);
+Suite *atomic_file_suite(void);
+Suite *command_suite(void);
+
+ozma_simulation_options options_for(const char *type, uint64_t samples);
+ozma_simulation *create_simulation(const ozma_simulation_options *options);
+
+/* Release the results of these three with free(). */
+unsigned char *simulate_bytes(const ozma_simulation_options *options, uint64_t first, size_t count);
+/* Decoded by plain arithmetic, with full scale as 1. */
+double complex *simulate_values(const ozma_simulation_options *options, uint64_t first,
+                                size_t count);
+/* A NUL follows the content. */
+unsigned char *read_whole_file(const char *path, size_t *bytes);
+
+/* The power at `turns` cycles a sample, over Hann windows of `length`: white noise gives its mean
+ * square. */
+double power_density(const double complex *values, size_t count, size_t length, double turns);
+
+#endif
