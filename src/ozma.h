@@ -136,6 +136,10 @@ void ozma_open_options_init(ozma_open_options *options);
 ozma_status ozma_recording_open(const char *path, const ozma_open_options *options,
                                 ozma_recording **recording, ozma_error *error);
 const ozma_info *ozma_recording_info(const ozma_recording *recording);
+/* Whether `path` is a file that the recording is read from, under any name. */
+bool ozma_recording_reads_from(const ozma_recording *recording, const char *path);
+/* Makes a stream end at what has been read. For a signal handler installed with SA_RESTART. */
+void ozma_recording_end_stream(const ozma_recording *recording);
 void ozma_recording_close(ozma_recording *recording);
 
 /* ---- Devices ---- */

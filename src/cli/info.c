@@ -103,15 +103,16 @@ static int run(int argc, char **argv)
     cli_tally tally = {0};
     for (int i = 0; i < argc; i++) {
         ozma_recording *recording = NULL;
-        status = cli_open_recording(argv[i], &chosen.input, &recording);
-        if (status == CLI_DONE) {
+        ozma_error error;
+        bool opened = ozma_recording_open(argv[i], &chosen.input, &recording, &error) == OZMA_OK;
+        if (opened) {
             if (!chosen.json && tally.done > 0)
                 putchar('\n');
             (chosen.json ? print_json : print_text)(ozma_recording_info(recording));
             fflush(stdout); /* keeps each file's warnings next to it */
             ozma_recording_close(recording);
         }
-        cli_tally_add(&tally, status);
+        cli_tally_add(&tally, opened ? CLI_DONE : cli_report(&error));
     }
     return cli_tally_status(&tally);
 }

@@ -1,7 +1,6 @@
 #include "cli/interrupt.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
@@ -14,7 +13,7 @@ enum {
     GRACE_SECONDS = 1
 };
 
-static atomic_bool is_streaming;
+static const ozma_recording *_Atomic current_stream;
 static atomic_llong stream_ended_ms;
 static atomic_int abort_signal;
 
@@ -25,34 +24,25 @@ static void exit_by_abort_signal(int unused)
     raise(abort_signal);
 }
 
-/* A read that waits on a silent pipe restarts after the signal, and now finds its end. */
-static void end_standard_input(void)
-{
-    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    if (nothing >= 0) {
-        dup2(nothing, STDIN_FILENO);
-        close(nothing);
-    }
-}
-
 static void on_interrupt(int number)
 {
     int saved_errno = errno;
+    const ozma_recording *stream = current_stream;
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     long long now_ms = now.tv_sec * 1000LL + now.tv_nsec / 1000000;
     bool is_echo =
         number == SIGINT && stream_ended_ms && now_ms - stream_ended_ms < ECHO_MILLISECONDS;
 
-    if (number == SIGINT && is_streaming && !stream_ended_ms) {
+    if (number == SIGINT && stream && !stream_ended_ms) {
         stream_ended_ms = now_ms;
     } else if (!is_echo && !abort_signal) {
         abort_signal = number;
         signal(SIGALRM, exit_by_abort_signal);
         alarm(GRACE_SECONDS);
     }
-    if (is_streaming)
-        end_standard_input();
+    if (stream)
+        ozma_recording_end_stream(stream); /* its pipe may have fallen silent */
     errno = saved_errno;
 }
 
@@ -64,9 +54,9 @@ void cli_catch_interrupts(void)
     sigaction(SIGTERM, &action, NULL);
 }
 
-void cli_set_streaming(bool streaming)
+void cli_set_stream(const ozma_recording *stream)
 {
-    is_streaming = streaming;
+    current_stream = stream;
 }
 
 cli_interrupt cli_interrupted(void)

@@ -2,7 +2,7 @@
 #ifndef OZMA_CLI_INTERRUPT_H
 #define OZMA_CLI_INTERRUPT_H
 
-#include <stdbool.h>
+#include "ozma.h"
 
 typedef enum cli_interrupt {
     CLI_NOT_INTERRUPTED,
@@ -11,8 +11,8 @@ typedef enum cli_interrupt {
 } cli_interrupt;
 
 void cli_catch_interrupts(void);
-/* While this is set, the first Ctrl-C means CLI_END_STREAM. */
-void cli_set_streaming(bool streaming);
+/* While a stream is set, the first Ctrl-C means CLI_END_STREAM. NULL for none. */
+void cli_set_stream(const ozma_recording *stream);
 cli_interrupt cli_interrupted(void);
 /* Ends the process by the signal that it caught, as shells expect. */
 void cli_exit_if_aborted(void);

@@ -69,6 +69,7 @@ static int run_search(job *work, ozma_search *search, ozma_recording *recording)
 {
     ozma_error error = {0};
     const ozma_info *info = ozma_recording_info(recording);
+    cli_set_stream(info->samples == OZMA_UNKNOWN_LENGTH ? recording : NULL);
     ozma_status status = ozma_writer_begin(work->writer, info, &work->write_error);
     if (status == OZMA_OK) {
         work->progress = cli_progress_start(info, work->chosen.quiet);
@@ -77,6 +78,7 @@ static int run_search(job *work, ozma_search *search, ozma_recording *recording)
     if (status == OZMA_STOPPED && cli_interrupted() == CLI_END_STREAM &&
         work->write_error.status == OZMA_OK)
         status = ozma_search_finish(search, &error);
+    cli_set_stream(NULL);
     cli_erase_status();
     if (status == OZMA_OK && cli_interrupted() != CLI_ABORT &&
         ozma_writer_end(work->writer, &work->write_error) == OZMA_OK)
@@ -97,7 +99,6 @@ static int search_recording(job *work, ozma_recording *recording)
     ozma_error error;
     if (ozma_search_create(work->device, info, options, &search, &error) != OZMA_OK)
         return cli_report(&error);
-    cli_set_streaming(info->samples == OZMA_UNKNOWN_LENGTH);
     if (!work->chosen.quiet)
         cli_report_plan(info, options, ozma_search_summary(search));
 
@@ -116,14 +117,34 @@ static int search_recording(job *work, ozma_recording *recording)
     return status;
 }
 
+static int refuse_output(const char *output, const char *input)
+{
+    return cli_usage_error(&cli_search,
+                           "%s: writing here would destroy the input %s; choose another name",
+                           strcmp(output, "-") == 0 ? "standard output" : output, input);
+}
+
+/* Only an open recording knows the files that its metadata names. */
+static int check_recording(job *work, const ozma_recording *recording)
+{
+    const char *outputs[] = {work->chosen.output.path, work->chosen.stats_path};
+    for (int i = 0; i < 2; i++) {
+        if (outputs[i] && ozma_recording_reads_from(recording, outputs[i])) {
+            work->cannot_go_on = true;
+            return refuse_output(outputs[i], ozma_recording_info(recording)->path);
+        }
+    }
+    return CLI_DONE;
+}
+
 static int search_file(job *work, const char *path)
 {
     ozma_recording *recording = NULL;
-    cli_set_streaming(false);
-    int status = cli_open_recording(path, &work->chosen.input, &recording);
-    if (status != CLI_DONE)
-        return status;
-    if (!work->device)
+    ozma_error error;
+    if (ozma_recording_open(path, &work->chosen.input, &recording, &error) != OZMA_OK)
+        return cli_report(&error);
+    int status = check_recording(work, recording);
+    if (status == CLI_DONE && !work->device)
         status = open_device(work);
     if (status == CLI_DONE)
         status = search_recording(work, recording);
@@ -136,10 +157,7 @@ static int check_output(const settings *chosen, const char *output, int count, c
     for (int i = 0; output && i <= count; i++) {
         const char *input = i < count ? files[i] : chosen->search.mask_path;
         if (input && cli_would_destroy(output, input))
-            return cli_usage_error(&cli_search,
-                                   "%s: writing here would destroy the input %s; choose another "
-                                   "name",
-                                   strcmp(output, "-") == 0 ? "standard output" : output, input);
+            return refuse_output(output, input);
     }
     return CLI_DONE;
 }

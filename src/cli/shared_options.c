@@ -1,10 +1,5 @@
 #include "cli/shared_options.h"
 
-#include <string.h>
-#include <unistd.h>
-
-#include "cli/messages.h"
-
 enum {
     MAX_THREADS = 4096
 };
@@ -67,15 +62,3 @@ const cli_option cli_json_option[] = {
     {"json", NULL, cli_switch, 0, "print JSON, one object a line", 0},
     {0},
 };
-
-int cli_open_recording(const char *path, const ozma_open_options *options,
-                       ozma_recording **recording)
-{
-    if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO)) {
-        cli_fail("-: standard input is a terminal; pipe samples into it, or name a file");
-        return CLI_USAGE;
-    }
-    ozma_error error;
-    return ozma_recording_open(path, options, recording, &error) == OZMA_OK ? CLI_DONE
-                                                                            : cli_report(&error);
-}

@@ -10,9 +10,4 @@ extern const cli_option cli_input_options[];  /* in an ozma_open_options */
 extern const cli_option cli_device_options[]; /* in an ozma_device_options */
 extern const cli_option cli_json_option[];    /* in a bool */
 
-/* Opens a file, or standard input unless that is a terminal. Reports a failure, and returns an
- * exit status. */
-int cli_open_recording(const char *path, const ozma_open_options *options,
-                       ozma_recording **recording);
-
 #endif

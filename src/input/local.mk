@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
 	src/input/auxi.c src/input/auxi.h \
 	src/input/bands.c \
 	src/input/channels.c src/input/channels.h \
+	src/input/descriptor.c \
 	src/input/foreign.c src/input/foreign.h \
 	src/input/name.c src/input/name.h \
 	src/input/raw.c \

@@ -1,30 +1,18 @@
-#include <math.h>
-#include <time.h>
+#include <string.h>
 
-#include "ozma.h"
+#include "core/parse.h"
 
-#define UNIX_EPOCH_MJD 40587
-#define YEAR_1_MJD (-678575)
-#define YEAR_10000_MJD 2973484
-#define MICROSECONDS 1000000
+_Static_assert(OZMA_TIME_BYTES >= OZ_TIME_SIZE, "a date must fit");
 
 bool ozma_format_time(double mjd, char text[OZMA_TIME_BYTES])
 {
-    text[0] = '\0';
-    if (!(mjd >= YEAR_1_MJD && mjd < YEAR_10000_MJD))
+    if (!oz_format_time(text, mjd))
         return false;
-    double day = floor(mjd);
-    long long into_day = llround((mjd - day) * 86400 * MICROSECONDS);
-    time_t seconds = (time_t)(day - UNIX_EPOCH_MJD) * 86400 + (time_t)(into_day / MICROSECONDS);
-    struct tm date;
-    if (!gmtime_r(&seconds, &date))
-        return false;
-    int length = snprintf(text, OZMA_TIME_BYTES, "%04d-%02d-%02dT%02d:%02d:%02d.%06lld",
-                          date.tm_year + 1900, date.tm_mon + 1, date.tm_mday, date.tm_hour,
-                          date.tm_min, date.tm_sec, into_day % MICROSECONDS);
-    if (into_day % 1000 == 0)
-        length -= into_day % MICROSECONDS == 0 ? 7 : 3;
-    text[length] = 'Z';
-    text[length + 1] = '\0';
+    /* Whole milliseconds and seconds lose their idle zeros. */
+    char *zone = strchr(text, 'Z');
+    if (strcmp(zone - 7, ".000000Z") == 0)
+        memcpy(zone - 7, "Z", 2);
+    else if (strcmp(zone - 3, "000Z") == 0)
+        memcpy(zone - 3, "Z", 2);
     return true;
 }

@@ -69,7 +69,7 @@ static bool use_decimal_comma(void)
 {
     char command[4200];
     snprintf(command, sizeof command, "localedef -c '%s' >/dev/null 2>&1", test_temp_path("comma"));
-    FILE *compiler = popen(command, "w");
+    FILE *compiler = popen(command, "w"); /* NOLINT(cert-env33-c) */
     ck_assert_ptr_nonnull(compiler);
     signal(SIGPIPE, SIG_IGN);
     fputs("LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n",

@@ -1,0 +1,31 @@
+/* What a program may need of the open file behind a recording. */
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "input/reader.h"
+
+static bool is_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool ozma_recording_reads_from(const ozma_recording *recording, const char *path)
+{
+    struct stat file;
+    struct stat part;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return false;
+    return (fstat(recording->source.fd, &part) == 0 && is_same(&part, &file)) ||
+           (stat(recording->file, &part) == 0 && is_same(&part, &file));
+}
+
+void ozma_recording_end_stream(const ozma_recording *recording)
+{
+    /* The read that the signal interrupted starts again, and finds an end. */
+    int nothing = recording->source.is_stream ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1;
+    if (nothing >= 0) {
+        dup3(nothing, recording->source.fd, O_CLOEXEC);
+        close(nothing);
+    }
+}
