@@ -11,7 +11,8 @@ AC_PROG_CC
 AM_PROG_AR
 LT_INIT([disable-static])
 
-AC_SEARCH_LIBS([lgamma], [m])
+# Not lgamma: the sanitizers supply that themselves, and libm would be left out.
+AC_SEARCH_LIBS([log10], [m])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 PKG_CHECK_MODULES([OPENCL], [OpenCL])
 PKG_CHECK_MODULES([FFTW], [fftw3f >= 3.3.6])
