@@ -20,6 +20,7 @@ typedef struct {
     size_t line;
     int units[2];      /* powers of ten that the header gives for the two columns */
     size_t stray_line; /* the first line of words, if any, that came before the bands */
+    int label_end;     /* if the header puts labels first, the separator after them */
     ozma_band *bands;
     size_t count, capacity;
 } mask;
@@ -76,7 +77,8 @@ static ozma_status load_text(const char *path, char **text, ozma_error *error)
     return OZMA_OK;
 }
 
-/* Turns typographers' dashes and spaces into plain ones, and drops quotes and byte-order marks. */
+/* Turns typographers' dashes, spaces and full-width forms into plain ones, and drops quotes and
+ * byte-order marks. */
 static void simplify(char *text)
 {
     static const char *const plain[][2] = {
@@ -88,10 +90,15 @@ static void simplify(char *text)
         size_t i = 0;
         while (i < OZ_COUNT(plain) && strncmp(text, plain[i][0], strlen(plain[i][0])) != 0)
             i++;
-        bool is_listed = i < OZ_COUNT(plain);
-        if (!is_listed || *plain[i][1])
-            *to++ = *(is_listed ? plain[i][1] : text);
-        text += is_listed ? strlen(plain[i][0]) : 1;
+        if (i < OZ_COUNT(plain)) {
+            text += strlen(plain[i][0]);
+            to = mempcpy(to, plain[i][1], strlen(plain[i][1]));
+        } else if (strncmp(text, "\xef\xbc", 2) == 0 && text[2]) {
+            *to++ = (char)(' ' + (text[2] & 0x3f));
+            text += 3;
+        } else {
+            *to++ = *text++;
+        }
     }
     *to = '\0';
 }
@@ -107,15 +114,16 @@ static bool starts_number(const char *text)
     return oz_scan_number(text, 0, &value) != NULL;
 }
 
-/* Finds units such as "low_mhz" or "From (kHz)". One unit serves both columns. */
-static void read_header(mask *read, const char *line)
+/* Finds units such as "low_mhz", "lowMHz" or "From (kHz)". One unit serves both columns. */
+static void read_units(mask *read, const char *line)
 {
     size_t found = 0;
     for (const char *at = line; *at && found < 2; at++) {
         int unit;
-        bool starts_word = at == line || strchr(SEPARATORS "_([/#", at[-1]);
+        bool starts_word = at == line || strchr(SEPARATORS "_([/#", at[-1]) || strchr("KMG", *at);
         const char *end = starts_word ? oz_scan_unit(at, &unit) : NULL;
-        bool is_quantity = at - line >= 2 && at[-1] == ' ' && is_digit(at[-2]);
+        const char *before = at - (at > line && at[-1] == ' ');
+        bool is_quantity = before > line && is_digit(before[-1]);
         if (!end || is_quantity || (end[-1] != 'z' && end[-1] != 'Z'))
             continue;
         if (found++ == 0)
@@ -168,7 +176,7 @@ static bool is_label(const char *text)
         return false;
     edge third;
     const char *end = scan_edge(text, &third);
-    return !end || (*end && !strchr(SEPARATORS, *end));
+    return !end || (*end && !strchr(SEPARATORS, *end)) || end[-1] == 'm'; /* as in "20m band" */
 }
 
 /* Where something else parts the columns, a comma between digits is a decimal comma. Before
@@ -252,43 +260,73 @@ static ozma_status read_band(mask *read, char *line, ozma_error *error)
     return add_band(read, band, error);
 }
 
-/* Whether a line of words has a band in it, and so is no title or header. */
+/* Whether a line that starts with a word is a band all the same, and no title or header. */
 static bool hides_band(const char *line)
 {
+    edge ignored;
+    const char *field = line + strcspn(line, SEPARATORS);
+    const char *field_end = scan_edge(field + strspn(field, SEPARATORS), &ignored);
+    if (field_end && strchr(SEPARATORS, *field_end))
+        return true;
     for (const char *at = line + 1; *at; at++) {
-        edge ignored;
         const char *end = strchr(SEPARATORS ":=", at[-1]) ? scan_edge(at, &ignored) : NULL;
         const char *second = end ? scan_separator(end) : NULL;
         const char *rest = second ? scan_edge(second, &ignored) : NULL;
-        if (rest && *rest != '-') /* a date */
+        if (rest && !strchr("-:", *rest)) /* a date or a time */
             return true;
     }
     return false;
 }
 
-static ozma_status read_line(mask *read, char *line, ozma_error *error)
+static bool starts_with_any(const char *text, const char *const *words)
 {
-    line += strspn(line, SEPARATORS);
-    char *slashes = strstr(line, "//");
-    char *comment = line + strcspn(line, "#");
-    comment = slashes && slashes < comment ? slashes : comment;
-    /* NumPy and gnuplot write the header as a comment. */
-    if (comment == line && read->count == 0 && !strpbrk(line, DIGITS))
-        read_header(read, line);
-    *comment = '\0';
-    if (!*line)
-        return OZMA_OK;
-    if (starts_number(line) || read->count > 0 || hides_band(line))
-        return read_band(read, line, error);
+    while (*words && strncasecmp(text, *words, strlen(*words)) != 0)
+        words++;
+    return *words != NULL;
+}
+
+static ozma_status read_header(mask *read, const char *line, ozma_error *error)
+{
+    static const char *const labels[] = {"name", "label", "descr", "service", "source", NULL};
     if (strcasestr(line, "width") && (strcasestr(line, "cent") || strcasestr(line, "freq")) &&
         !strcasestr(line, "low"))
         return refuse_line(read, error, "%s",
                            "the columns must be each band's low and high edge, not a centre and "
                            "a width");
+    if (strstr(line, "mHz"))
+        return refuse_line(read, error, "%s", "mHz would be millihertz; write MHz or Hz");
     if (!read->stray_line)
         read->stray_line = read->line;
-    read_header(read, line);
+    read->label_end = starts_with_any(line, labels) ? line[strcspn(line, ",;\t")] : 0;
+    read_units(read, line);
     return OZMA_OK;
+}
+
+static char *find_comment(char *line)
+{
+    static const char *const failed_cells[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
+                                               "#NUM!", "#NAME?",  NULL};
+    char *hash = line + strcspn(line, starts_with_any(line, failed_cells) ? "" : "#");
+    char *slashes = strstr(line, "//");
+    return slashes && slashes < hash ? slashes : hash;
+}
+
+static ozma_status read_line(mask *read, char *line, ozma_error *error)
+{
+    char *text = line + strspn(line, SEPARATORS);
+    char *comment = find_comment(text);
+    /* NumPy and gnuplot write the header as a comment. */
+    if (comment == text && read->count == 0 && !strpbrk(text, DIGITS))
+        read_units(read, text);
+    *comment = '\0';
+    if (!*text)
+        return OZMA_OK;
+    char *label_end = read->label_end ? strchr(line, read->label_end) : NULL;
+    if (label_end)
+        return read_band(read, label_end + strspn(label_end, SEPARATORS), error);
+    if (starts_number(text) || read->count > 0 || hides_band(text))
+        return read_band(read, text, error);
+    return read_header(read, text, error);
 }
 
 static ozma_status read_lines(mask *read, char *text, ozma_error *error)

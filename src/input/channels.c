@@ -83,7 +83,7 @@ static void compare_pairs(const ozma_info *info, const uint8_t *frames, size_t c
             power += i * i + q * q;
         }
     }
-    if (power > 0) {
+    if (power > 0 && isfinite(difference + power)) {
         sum->difference += difference / power;
         sum->places++;
     }

@@ -67,7 +67,7 @@ static double take_field(const char **text)
 {
     double value;
     const char *end = matches(*text, "_#") ? oz_scan_number(*text + 1, 0, &value) : NULL;
-    if (!end || !strchr("_. -", *end))
+    if (!end || (end[-1] != '.' && !strchr("_. -", *end)))
         return NAN;
     *text = end;
     return value > 0 ? value : NAN;

@@ -10,6 +10,9 @@
 #include "input/source.h"
 #include "input/stored.h"
 
+/* No rate or frequency above this is believed. */
+#define OZ_MAX_HZ 1e15
+
 /* The start of a file. Of a stream it may be only the first OZ_HEAD_LEAST bytes. */
 #define OZ_HEAD_LEAST 16
 typedef struct oz_head {

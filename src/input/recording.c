@@ -13,7 +13,6 @@
 #include "input/sigmf.h"
 
 #define MIN_RATE_HZ 1e-6
-#define MAX_HZ 1e15
 
 /* In the order in which they are asked. The last claims anything. */
 static const oz_reader *const readers[] = {&oz_wav_reader, &oz_sigmf_reader, &oz_sound_reader,
@@ -26,7 +25,7 @@ void ozma_open_options_init(ozma_open_options *options)
 
 static bool is_absurd_rate(double hz)
 {
-    return hz < MIN_RATE_HZ || hz > MAX_HZ;
+    return hz < MIN_RATE_HZ || hz > OZ_MAX_HZ;
 }
 
 static ozma_status check_options(ozma_recording *recording, ozma_error *error)
@@ -39,7 +38,7 @@ static ozma_status check_options(ozma_recording *recording, ozma_error *error)
                        options->type);
     if (is_absurd_rate(options->rate_hz))
         return oz_fail(error, OZMA_ERROR_USAGE, "--rate must be a positive rate, such as 2.4M");
-    if (fabs(options->center_hz) > MAX_HZ || isinf(options->start_mjd))
+    if (fabs(options->center_hz) > OZ_MAX_HZ || isinf(options->start_mjd))
         return oz_fail(error, OZMA_ERROR_USAGE, "--center or --start is out of range");
     return OZMA_OK;
 }
@@ -122,7 +121,7 @@ static ozma_status settle_center_and_start(ozma_recording *recording, ozma_error
         if (name->center_is_ambiguous)
             warn_of_guess(recording, info->center_hz, "--center");
     }
-    if (fabs(info->center_hz) > MAX_HZ)
+    if (fabs(info->center_hz) > OZ_MAX_HZ)
         return oz_refuse(recording, error, "the centre frequency is impossible; add --center");
     info->start_mjd = oz_first_known(recording->options.start_mjd,
                                      oz_first_known(info->start_mjd, name->start_mjd));

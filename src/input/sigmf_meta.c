@@ -183,6 +183,8 @@ static ozma_status read_capture(const ozma_recording *recording, const json_t *o
     *read = (capture){.sample = get_count(&from, "core:sample_start"), .mjd = NAN};
     read->header_bytes = get_count(&from, "core:header_bytes");
     read->center_hz = get_number(&from, "core:frequency");
+    if (fabs(read->center_hz) > OZ_MAX_HZ)
+        bad_field(&from, "core:frequency", "a frequency in Hz");
     read->lost = get_whole(&from, "core:global_index") - (double)read->sample;
     read_stamp(recording, get_text(&from, "core:datetime"), read);
     return check_fields(recording, &from, error);

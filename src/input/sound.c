@@ -119,6 +119,14 @@ static size_t decode(sound_state *sound, void *to, size_t most)
     return (size_t)frames;
 }
 
+static void warn_if_short(const ozma_recording *recording, uint64_t frames)
+{
+    const sound_state *sound = recording->state;
+    if (sound->header.frames < MAX_KNOWN_FRAMES && (sf_count_t)frames < sound->header.frames)
+        oz_recording_warn(recording, "ends after %" PRIu64 " of the %" PRIu64 " samples expected",
+                          frames, (uint64_t)sound->header.frames);
+}
+
 static ozma_status sound_read(ozma_recording *recording, void *to, size_t most, size_t *frames,
                               ozma_error *error)
 {
@@ -136,16 +144,17 @@ static ozma_status sound_read(ozma_recording *recording, void *to, size_t most, 
         return oz_refuse(recording, error,
                          "is damaged or cut short: only %" PRIu64 " of %" PRIu64 " samples decode",
                          sound->next_frame, total);
+    if (*frames == 0 && sound->source->is_stream)
+        warn_if_short(recording, sound->next_frame);
     return OZMA_OK;
 }
 
-/* Starts afresh, since not every decoder can go back, or recover from a seek that failed. */
 static ozma_status sound_seek(ozma_recording *recording, uint64_t frame, ozma_error *error)
 {
     sound_state *sound = recording->state;
-    ozma_status status = start_decoder(recording, error);
-    if (status != OZMA_OK || frame == 0)
-        return status;
+    /* Not every decoder can go back, or recover from a seek that failed. */
+    if (frame == 0)
+        return start_decoder(recording, error);
     sound->next_frame = frame;
     if (sf_seek(sound->file, (sf_count_t)frame, SEEK_SET) < 0)
         return oz_refuse(recording, error, "cannot be decoded from sample %" PRIu64, frame);
@@ -170,6 +179,7 @@ static ozma_status count_frames(ozma_recording *recording, ozma_error *error)
     if (sf_error(sound->file) && (uint64_t)sound->offset < sound->source->size)
         return oz_refuse(recording, error, "is damaged near sample %" PRIu64 ": %s",
                          recording->info.samples, sf_strerror(sound->file));
+    warn_if_short(recording, recording->info.samples);
     if (sound->header.frames >= MAX_KNOWN_FRAMES)
         oz_recording_warn(recording, "the header gives no length; %" PRIu64 " samples decode",
                           recording->info.samples);
@@ -184,6 +194,18 @@ static void check_length(ozma_recording *recording, const sound_state *sound)
     if (strstr(log, "(should be"))
         oz_recording_warn(recording, "the header's sizes do not match the file, which may be cut "
                                      "short; the samples present are read");
+}
+
+/* Block codecs such as ADPCM go by the file's length. Without one, they invent samples past the
+ * end of a stream that is cut short. */
+static ozma_status check_streamable(const ozma_recording *recording, const SF_INFO *header,
+                                    ozma_error *error)
+{
+    if ((header->format & SF_FORMAT_SUBMASK) <= SF_FORMAT_ALAW ||
+        (header->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG)
+        return OZMA_OK;
+    return oz_refuse(recording, error,
+                     "this encoding cannot be read from a pipe; save it as a file first");
 }
 
 static void name_format(sound_state *sound)
@@ -220,7 +242,7 @@ static ozma_status sound_open(ozma_recording *recording, const oz_head *head, oz
     info->rate_hz = sound->header.samplerate;
     recording->is_sound = true;
     if (recording->source.is_stream)
-        return OZMA_OK;
+        return check_streamable(recording, &sound->header, error);
     check_length(recording, sound);
     return count_frames(recording, error);
 }

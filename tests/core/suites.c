@@ -1,0 +1,8 @@
+#include "core/suites.h"
+
+void oz_test_suites(SRunner *runner)
+{
+    srunner_add_suite(runner, parse_suite());
+    srunner_add_suite(runner, sample_suite());
+    srunner_add_suite(runner, window_suite());
+}

@@ -1,0 +1,10 @@
+#ifndef OZMA_TESTS_CORE_SUITES_H
+#define OZMA_TESTS_CORE_SUITES_H
+
+#include "support/support.h"
+
+Suite *parse_suite(void);
+Suite *sample_suite(void);
+Suite *window_suite(void);
+
+#endif
