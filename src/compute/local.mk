@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
 	src/compute/backend.h \
+	src/compute/benchmark.c \
 	src/compute/device.c \
 	src/compute/matrix.h \
 	src/compute/select.h \

@@ -8,6 +8,7 @@
 #include "compute/opencl/opencl.h"
 #include "compute/opencl/pinned.h"
 #include "compute/opencl/select.h"
+#include "compute/opencl/spectra.h"
 #include "compute/opencl/timer.h"
 
 #define DISCRETE_BLOCK_BYTES (64 * OZ_MIB)
@@ -223,6 +224,7 @@ ozma_status oz_cl_open(const oz_cl_device *device, const ozma_device_options *op
         return oz_out_of_memory(error);
     cl->base = (oz_backend){
         .memory = &memory_ops,
+        .spectra = &oz_opencl_spectra_ops,
         .select = &oz_cl_select_ops,
         .info = device->info,
     };

@@ -1,11 +1,25 @@
 # The kernels' files, embedded in the library.
 KERNEL_FILES = \
+	cl/bundles.cl \
+	cl/chirp.cl \
 	cl/dialect.cl \
+	cl/fft.cl \
+	cl/fft_stage.cl \
+	cl/load_chirp.cl \
+	cl/load_chirped.cl \
+	cl/load_samples.cl \
+	cl/load_work.cl \
 	cl/matrix.cl \
+	cl/phase.cl \
 	cl/prefix_sum.cl \
 	cl/regions.cl \
+	cl/samples.cl \
 	cl/select.cl \
-	cl/sort.cl
+	cl/sort.cl \
+	cl/store_power.cl \
+	cl/store_work.cl \
+	cl/survey.cl \
+	cl/window.cl
 
 libcore_la_SOURCES += \
 	src/compute/opencl/backend.c \
@@ -15,6 +29,9 @@ libcore_la_SOURCES += \
 	src/compute/opencl/cache.h \
 	src/compute/opencl/device_limits.c \
 	src/compute/opencl/device_limits.h \
+	src/compute/opencl/fft.c \
+	src/compute/opencl/fft.h \
+	src/compute/opencl/fft_shape.c \
 	src/compute/opencl/loader.c \
 	src/compute/opencl/loader.h \
 	src/compute/opencl/matrix.h \
@@ -27,6 +44,8 @@ libcore_la_SOURCES += \
 	src/compute/opencl/select.c \
 	src/compute/opencl/select.h \
 	src/compute/opencl/sources.h \
+	src/compute/opencl/spectra.c \
+	src/compute/opencl/spectra.h \
 	src/compute/opencl/status.c \
 	src/compute/opencl/timer.c \
 	src/compute/opencl/timer.h

@@ -1,0 +1,55 @@
+/* The kernel of one stage: load, transform and store, for each spectrum of a task. */
+
+/* Rows of `average` spectra are cut into pieces, and a task is the part of a piece that lies in
+ * this launch. `first` counts from the start of its row. */
+INLINE fft_task find_task(uint index, uint first, uint spectra, uint average, uint piece)
+{
+    uint row_pieces = (average + piece - 1) / piece;
+    uint number = first / piece + index;
+    uint row = number / row_pieces;
+    uint start = row * average + (number - row * row_pieces) * piece;
+    uint end = min(min(start + piece, (row + 1) * average), first + spectra);
+    uint from = max(start, first);
+    return (fft_task){index, from - first, end - first, from > start};
+}
+
+kernel __attribute__((reqd_work_group_size(LANES * TEAM, 1, 1))) void
+fft_stage(global const void *restrict input, ulong input_offset,
+          global const float2 *restrict filter, global void *restrict output, ulong output_offset,
+          uint first, uint spectra, uint average, uint piece, uint length, uint bins, float window0,
+          float window1, float window2, float window3, ulong half_step_high, ulong half_step_low)
+{
+    local cell cells[LANES * LANE_CELLS];
+    fft_job job = {input,
+                   filter,
+                   output,
+                   input_offset,
+                   output_offset,
+                   length,
+                   bins,
+                   (float4)(window0, window1, window2, window3),
+                   (ulong2)(half_step_high, half_step_low)};
+
+    /* Neighbouring items take neighbouring elements: the next column's, if there is one. */
+    uint id = get_local_id(0);
+    uint lane = COLUMNS > 1 ? id % LANES : id / TEAM;
+    uint team = (uint)get_group_id(0) * LANES + lane;
+    fft_place place = {team % COLUMNS, COLUMNS > 1 ? id / LANES : id % TEAM};
+    fft_task task = find_task(team / COLUMNS, first, spectra, average, piece);
+
+    store_state state;
+    begin_store(&state, &job, place, task);
+    /* A team with fewer spectra than its neighbours still has to meet them at the barriers. */
+    uint steps = min(piece, spectra);
+#pragma unroll 1
+    for (uint step = 0; step < steps; step++) {
+        uint spectrum = min(task.first + step, spectra - 1);
+        float2 points[POINTS];
+        load(points, &job, place, spectrum);
+        transform(points, place, cells + lane * LANE_CELLS);
+        if (task.first + step < task.end)
+            store(&state, points, &job, place, spectrum);
+    }
+    if (task.first < task.end)
+        end_store(&state, &job, place, task);
+}

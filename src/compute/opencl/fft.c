@@ -1,0 +1,170 @@
+/* Builds and launches the stages of a transform. */
+#include "compute/opencl/fft.h"
+
+#include <stdio.h>
+
+#include "core/sample.h"
+#include "core/window.h"
+
+/* A team works out its twiddles once for all its spectra, as long as that leaves enough groups. */
+#define MOST_SHARING_SPECTRA 8
+#define GROUPS_A_UNIT 8
+
+static const struct {
+    const char *files;
+    bool reads_samples;
+} loads[] = {
+    [OZ_FFT_LOAD_SAMPLES] = {"samples.cl window.cl load_samples.cl", true},
+    [OZ_FFT_LOAD_CHIRPED] = {"samples.cl window.cl chirp.cl load_chirped.cl", true},
+    [OZ_FFT_LOAD_CHIRP] = {"chirp.cl load_chirp.cl", false},
+    [OZ_FFT_LOAD_FILTERED] = {"load_work.cl", false},
+    [OZ_FFT_LOAD_WORK] = {"load_work.cl", false},
+};
+
+static const char *const store_files[] = {
+    [OZ_FFT_STORE_POWER] = "store_power.cl",
+    [OZ_FFT_STORE_WORK] = "store_work.cl",
+};
+
+oz_sample_options oz_sample_options_of(const oz_cl *cl, const oz_transform_spec *spec)
+{
+    cl_bool little_endian = CL_TRUE;
+    clGetDeviceInfo(cl->device, CL_DEVICE_ENDIAN_LITTLE, sizeof little_endian, &little_endian,
+                    NULL);
+    ozma_sample_type type = spec->type;
+    size_t bytes = oz_scalar_bytes(type.scalar);
+    oz_sample_options options;
+    snprintf(options.text, sizeof options.text,
+             "-DBITS=%zu -DIS_FLOAT=%d -DIS_SIGNED=%d -DIS_COMPLEX=%d -DSWAP_BYTES=%d -DSWAP_IQ=%d "
+             "-DCHANNELS=%u",
+             8 * bytes, type.scalar == OZMA_F32 || type.scalar == OZMA_F64,
+             oz_scalar_zero(type.scalar) == 0, type.is_complex,
+             bytes > 1 && type.big_endian == (little_endian == CL_TRUE),
+             type.is_complex && spec->swap_iq, spec->channels);
+    return options;
+}
+
+static int window_degree(ozma_window window)
+{
+    int degree = OZ_WINDOW_TERMS - 1;
+    while (degree > 0 && oz_window_terms(window)[degree] == 0)
+        degree--;
+    return degree;
+}
+
+static void set_window(oz_fft_chain *chain, const oz_transform_spec *spec)
+{
+    /* cos(2 j x) in powers of sin^2 x */
+    static const double cosines[OZ_WINDOW_TERMS][OZ_WINDOW_TERMS] = {
+        {1}, {1, -2}, {1, -8, 8}, {1, -18, 48, -32}};
+    for (int power = 0; power < OZ_WINDOW_TERMS; power++) {
+        double sum = 0;
+        for (int j = 0; j < OZ_WINDOW_TERMS; j++)
+            sum += oz_window_terms(spec->window)[j] * cosines[j][power];
+        chain->window[power] = (float)(sum * (double)spec->scale);
+    }
+}
+
+/* 1 / (2 length) to 128 bits, by long division. */
+static void set_half_step(oz_fft_chain *chain)
+{
+    uint64_t divisor = 2 * (uint64_t)chain->length;
+    uint64_t rest = 1;
+    for (int digit = 0; digit < 4; digit++) {
+        uint64_t *word = &chain->half_step[digit / 2];
+        *word = *word << 32 | (rest << 32) / divisor;
+        rest = (rest << 32) % divisor;
+    }
+}
+
+static size_t stage_items(const oz_fft_stage *stage)
+{
+    return (size_t)stage->lanes * (stage->length / stage->points);
+}
+
+/* A program gets only the options that it uses, so that transforms share what they can. */
+static oz_cl_kernel *build_stage(oz_cl *cl, const oz_transform_spec *spec,
+                                 const oz_fft_shape *shape, unsigned index, oz_fft_load load,
+                                 oz_fft_store store)
+{
+    char files[160];
+    snprintf(files, sizeof files, "phase.cl fft.cl %s %s fft_stage.cl", loads[load].files,
+             store_files[store]);
+
+    char load_options[sizeof(oz_sample_options) + 32];
+    if (loads[load].reads_samples)
+        snprintf(load_options, sizeof load_options, "%s -DWINDOW_DEGREE=%d",
+                 oz_sample_options_of(cl, spec).text, window_degree(spec->window));
+    else
+        snprintf(load_options, sizeof load_options, "-DFILTERED=%d", load == OZ_FFT_LOAD_FILTERED);
+
+    char store_options[64];
+    const oz_fft_stage *next = &shape->stages[(index + 1) % shape->stage_count];
+    uint32_t next_columns = shape->size / next->length;
+    if (store == OZ_FFT_STORE_WORK)
+        snprintf(store_options, sizeof store_options, "-DNEXT_COLUMNS=%u -DNEXT_LANES=%u",
+                 next_columns, OZ_MIN(next->lanes, next_columns));
+    else
+        snprintf(store_options, sizeof store_options, "-DCENTRED=%d -DPADDED=%d",
+                 spec->type.is_complex, spec->length < shape->size);
+
+    const oz_fft_stage *stage = &shape->stages[index];
+    oz_cl_program *program = oz_cl_get_program(
+        cl, files,
+        "-DSIZE=%u -DLENGTH=%u -DDONE=%u -DPOINTS=%u -DLANES=%u -DEXCHANGE_PARTS=%u "
+        "-DLANE_CELLS=%u -DIS_GPU=%d %s %s",
+        shape->size, stage->length, stage->done, stage->points, stage->lanes, stage->exchange_parts,
+        stage->lane_cells, cl->base.info.is_gpu, load_options, store_options);
+    return oz_cl_get_kernel(cl, program, "fft_stage");
+}
+
+bool oz_fft_build(oz_cl *cl, const oz_transform_spec *spec, const oz_fft_shape *shape,
+                  oz_fft_load load, oz_fft_store store, oz_fft_chain *chain)
+{
+    *chain = (oz_fft_chain){
+        .shape = *shape, .store = store, .length = spec->length, .bins = oz_row_bins(spec)};
+    set_window(chain, spec);
+    set_half_step(chain);
+    for (unsigned i = 0; i < shape->stage_count; i++) {
+        oz_cl_kernel *kernel = build_stage(cl, spec, shape, i, i == 0 ? load : OZ_FFT_LOAD_WORK,
+                                           i + 1 == shape->stage_count ? store : OZ_FFT_STORE_WORK);
+        if (!kernel || oz_cl_largest_group(kernel) < stage_items(&shape->stages[i]))
+            return false;
+        chain->kernels[i] = kernel;
+    }
+    return true;
+}
+
+/* Where nothing is summed, the spectra may be shared out in any way. */
+static oz_fft_batch share_out(const oz_cl *cl, uint32_t spectra, uint64_t columns, uint32_t lanes)
+{
+    uint64_t groups_wanted = (uint64_t)GROUPS_A_UNIT * OZ_MAX(cl->base.info.compute_units, 1);
+    uint64_t most = spectra * columns / lanes / groups_wanted;
+    uint32_t tasks = OZ_CEIL_DIV(spectra, (uint32_t)OZ_CLAMP(most, 1, MOST_SHARING_SPECTRA));
+    return (oz_fft_batch){0, spectra, spectra, OZ_CEIL_DIV(spectra, tasks)};
+}
+
+void oz_fft_run(oz_cl *cl, const oz_fft_chain *chain, const oz_fft_buffers *buffers,
+                oz_fft_batch batch)
+{
+    const oz_buffer *input = buffers->input;
+    for (unsigned i = 0; i < chain->shape.stage_count; i++) {
+        const oz_fft_stage *stage = &chain->shape.stages[i];
+        bool is_last = i + 1 == chain->shape.stage_count;
+        const oz_buffer *output = is_last ? buffers->output : buffers->work[i % 2];
+        uint64_t columns = chain->shape.size / stage->length;
+        oz_fft_batch tasks = is_last && chain->store == OZ_FFT_STORE_POWER
+                                 ? batch
+                                 : share_out(cl, batch.spectra, columns, stage->lanes);
+        size_t groups = (size_t)OZ_CEIL_DIV(oz_batch_pieces(tasks) * columns, stage->lanes);
+        OZ_CL_LAUNCH(
+            cl, chain->kernels[i], oz_cl_groups(groups, stage_items(stage)), oz_cl_buffer(input),
+            oz_cl_ulong(buffers->input_offset), oz_cl_buffer(buffers->filter), oz_cl_buffer(output),
+            oz_cl_ulong(buffers->output_offset), oz_cl_uint(tasks.first), oz_cl_uint(tasks.spectra),
+            oz_cl_uint(tasks.average), oz_cl_uint(tasks.piece), oz_cl_uint(chain->length),
+            oz_cl_uint(chain->bins), oz_cl_float(chain->window[0]), oz_cl_float(chain->window[1]),
+            oz_cl_float(chain->window[2]), oz_cl_float(chain->window[3]),
+            oz_cl_ulong(chain->half_step[0]), oz_cl_ulong(chain->half_step[1]));
+        input = output;
+    }
+}
