@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
 	src/compute/backend.h \
 	src/compute/benchmark.c \
 	src/compute/device.c \
+	src/compute/level.h \
 	src/compute/matrix.h \
 	src/compute/select.h \
 	src/compute/spectra.h

@@ -7,6 +7,7 @@
 #define OZ_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define OZ_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define OZ_CLAMP(value, low, high) OZ_MIN(OZ_MAX(value, low), high)
+#define OZ_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define OZ_CEIL_DIV(a, b) (((a) + (b)-1) / (b))
 #define OZ_ROUND_UP(a, b) (OZ_CEIL_DIV(a, b) * (b))
 

@@ -2,6 +2,9 @@ libcore_la_SOURCES += \
 	src/compute/cpu/avx2.c src/compute/cpu/avx2.h \
 	src/compute/cpu/composed.c \
 	src/compute/cpu/cpu.c src/compute/cpu/cpu.h \
+	src/compute/cpu/level.c src/compute/cpu/level.h \
+	src/compute/cpu/level_fit.c \
+	src/compute/cpu/level_gains.c \
 	src/compute/cpu/matrix.h \
 	src/compute/cpu/memory.c \
 	src/compute/cpu/samples.h \

@@ -9,9 +9,13 @@ KERNEL_FILES = \
 	cl/load_chirped.cl \
 	cl/load_samples.cl \
 	cl/load_work.cl \
+	cl/level.cl \
+	cl/level_fit.cl \
+	cl/level_gains.cl \
 	cl/matrix.cl \
 	cl/phase.cl \
 	cl/prefix_sum.cl \
+	cl/ranks.cl \
 	cl/regions.cl \
 	cl/samples.cl \
 	cl/select.cl \
@@ -32,6 +36,8 @@ libcore_la_SOURCES += \
 	src/compute/opencl/fft.c \
 	src/compute/opencl/fft.h \
 	src/compute/opencl/fft_shape.c \
+	src/compute/opencl/level.c \
+	src/compute/opencl/level.h \
 	src/compute/opencl/loader.c \
 	src/compute/opencl/loader.h \
 	src/compute/opencl/matrix.h \

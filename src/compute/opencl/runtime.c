@@ -194,8 +194,9 @@ void oz_cl_launch(oz_cl *cl, oz_cl_kernel *kernel, oz_cl_grid grid, const oz_cl_
     for (cl_uint i = 0; i < count; i++) {
         const oz_cl_argument *argument = &arguments[i];
         local_bytes += argument->is_local ? argument->bytes : 0;
-        cl_int code = clSetKernelArg(kernel->handle, i, argument->bytes,
-                                     argument->is_local ? NULL : &argument->value);
+        const void *value = argument->elsewhere ? argument->elsewhere : &argument->value;
+        cl_int code =
+            clSetKernelArg(kernel->handle, i, argument->bytes, argument->is_local ? NULL : value);
         if (!check_kernel(cl, kernel, code, "clSetKernelArg"))
             return;
     }

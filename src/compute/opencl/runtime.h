@@ -123,6 +123,7 @@ static inline oz_cl_grid oz_cl_items(const oz_cl_kernel *kernel, size_t count)
 typedef struct {
     size_t bytes;
     bool is_local;
+    const void *elsewhere; /* holds the value, unless NULL */
     union {
         cl_mem memory;
         cl_uint u32;
@@ -156,6 +157,12 @@ static inline oz_cl_argument oz_cl_ulong(uint64_t value)
 static inline oz_cl_argument oz_cl_float(float value)
 {
     return (oz_cl_argument){.bytes = sizeof value, .value.f32 = value};
+}
+
+/* A structure of 32-bit members, by value. */
+static inline oz_cl_argument oz_cl_struct(const void *value, size_t bytes)
+{
+    return (oz_cl_argument){.bytes = bytes, .elsewhere = value};
 }
 
 /* For a parameter that points to local memory. */

@@ -1,0 +1,145 @@
+/* The level operations that pass over a whole tile. src/compute/level.h defines them. */
+
+typedef struct {
+    uint clipped, invalid, varied, unused;
+} row_health;
+
+#define NO_ROW UINT_MAX
+
+float as_level(float value)
+{
+    return fmin(fmax(value, LEVEL_LEAST), FLT_MAX);
+}
+
+kernel void rank_strata(global const float *restrict values, uint rows, uint bins,
+                        global const row_health *restrict health, float scale,
+                        global float *restrict ranked)
+{
+    local uint chosen[32];
+    const uint strata = min(rows, (uint)LEVEL_STRATA);
+    for (uint stratum = get_local_id(0); stratum < 32; stratum += get_local_size(0)) {
+        const uint end = min((uint)((ulong)(stratum + 1) * rows / strata), rows);
+        uint row = (ulong)stratum * rows / strata;
+        while (row < end && !health[row].varied)
+            row++;
+        chosen[stratum] = row < end ? row : NO_ROW;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const uint bin = get_global_id(0);
+    if (bin >= bins)
+        return;
+    float column[32];
+    uint count = 0;
+#pragma unroll
+    for (int i = 0; i < 32; i++) {
+        column[i] = chosen[i] == NO_ROW ? INFINITY : fmin(values[chosen[i] * bins + bin], INFINITY);
+        count += chosen[i] != NO_ROW;
+    }
+    const uint rank = 2 * count / 5;
+    const float value = strata <= 16 ? rank_of_16(column, rank) : rank_of_32(column, rank);
+    ranked[bin] = count ? scale * value : 0.0f;
+}
+
+kernel void smooth_ranks(global const float *restrict ranked, uint bins,
+                         global float *restrict level)
+{
+    const uint bin = get_global_id(0);
+    if (bin >= bins)
+        return;
+    const float median = running_median(ranked, bins, bin, 1);
+    level[bin] = as_level(ranked[bin] > 2.0f * median ? ranked[bin] : median);
+}
+
+/* A team of `team` work-items, a power of two, sums one part of one group of rows. */
+kernel void row_means(MATRIX_PARAMETERS, uint group_rows, uint parts, uint count, uint team,
+                      local float *sums, global float *restrict means)
+{
+    const matrix m = MATRIX;
+    const uint item = get_local_id(0);
+    const uint member = item % team;
+    const uint at = get_group_id(0) * (get_local_size(0) / team) + item / team;
+    const uint first_row = at / parts * group_rows;
+    const uint low = (ulong)(at % parts) * m.bins / parts;
+    const uint width = (ulong)(at % parts + 1) * m.bins / parts - low;
+    const uint cells = at < count ? min(group_rows, m.rows - first_row) * width : 0;
+    const uint origin = first_row * m.bins + low;
+
+    float sum = 0.0f;
+    if (group_rows == 1) {
+#pragma unroll 4
+        for (uint i = member; i < cells; i += team)
+            sum += m.values[origin + i] / bin_level(&m, low + i);
+    } else {
+        for (uint i = member; i < cells; i += team) {
+            const uint bin = i % width;
+            sum += m.values[origin + i / width * m.bins + bin] / bin_level(&m, low + bin);
+        }
+    }
+    sums[item] = sum;
+    for (uint half_team = team / 2; half_team > 0; half_team /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (member < half_team)
+            sums[item] += sums[item + half_team];
+    }
+    if (member == 0 && at < count)
+        means[at] = sums[item] / cells;
+}
+
+void store_mean(float2 total, float level, uint bin, global float *means, global float *counts)
+{
+    means[bin] = as_level(total.y > 0.0f ? total.x / total.y : level);
+    counts[bin] = total.y;
+}
+
+/* Leaves a sum and a count for each chunk and bin. With one chunk, that is already the answer. */
+kernel void sum_quiet_chunks(MATRIX_PARAMETERS, float clip, uint chunk_rows, uint chunks,
+                             global float2 *restrict totals, global float *restrict means,
+                             global float *restrict counts)
+{
+    const matrix m = MATRIX;
+    const uint at = get_global_id(0);
+    if (at >= chunks * m.bins)
+        return;
+    const uint bin = at % m.bins;
+    const uint first = at / m.bins * chunk_rows;
+    const uint end = min(first + chunk_rows, m.rows);
+    const float limit = clip * m.level[bin];
+    float2 total = 0.0f;
+#pragma unroll 8
+    for (uint row = first; row < end; row++) {
+        const float value = m.values[row * m.bins + bin] / m.gains[row];
+        if (m.gains[row] != 0.0f && value <= limit)
+            total += (float2)(value, 1.0f);
+    }
+    if (chunks == 1)
+        store_mean(total, m.level[bin], bin, means, counts);
+    else
+        totals[at] = total;
+}
+
+kernel void join_quiet_chunks(global const float2 *restrict totals, uint chunks, uint bins,
+                              global const float *restrict level, global float *restrict means,
+                              global float *restrict counts)
+{
+    const uint bin = get_global_id(0);
+    if (bin >= bins)
+        return;
+    float2 total = 0.0f;
+#pragma unroll 8
+    for (uint chunk = 0; chunk < chunks; chunk++)
+        total += totals[chunk * bins + bin];
+    store_mean(total, level[bin], bin, means, counts);
+}
+
+kernel void accumulate(global float *restrict means, global float *restrict counts,
+                       global const float *restrict new_means,
+                       global const float *restrict new_counts, uint bins)
+{
+    const uint bin = get_global_id(0);
+    if (bin >= bins)
+        return;
+    const float count = counts[bin] + new_counts[bin];
+    means[bin] += (new_means[bin] - means[bin]) * (count > 0.0f ? new_counts[bin] / count : 1.0f);
+    counts[bin] = count;
+}

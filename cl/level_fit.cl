@@ -1,0 +1,158 @@
+/* The level along frequency: a parabola through each bin's neighbours, as wide as they allow.
+ * src/compute/level.h has the rule, and these structures' twins. */
+
+#define BLOCK LEVEL_FIT_BLOCK
+#define MOST_REACH (LEVEL_FIT_REACH << (LEVEL_MAX_WINDOWS - 1))
+
+typedef struct {
+    float constant_weight, quadratic_weight;
+    float bias, deviation, tone_bar, cell_bar;
+} window_rule;
+
+typedef struct {
+    uint window_count, guard;
+    float count;
+    float median_scale, clean_low, clean_high, fit_low, fit_high, hump;
+    float own_low, own_high, own_cell_bar;
+    window_rule windows[LEVEL_MAX_WINDOWS];
+} fit_rule;
+
+/* The medians go to scratch[0 .. bins), and the clean values follow them. */
+kernel void clean_means(global const float *restrict means, uint bins, float median_scale,
+                        float low, float high, global float *restrict scratch)
+{
+    const uint bin = get_global_id(0);
+    if (bin >= bins)
+        return;
+    const float mean = means[bin];
+    const float median = median_scale * running_median(means, bins, bin, 1);
+    scratch[bin] = median;
+    scratch[bins + bin] = mean >= low * median && mean <= high * median ? mean : median;
+}
+
+/* Each window goes on from the sums of the one before. `fits` and `misses` step by BLOCK. */
+void fit_windows(const fit_rule *rule, local const float *clean, float median, local float *fits,
+                 local float *misses)
+{
+    float plain = 0.0f;
+    float weighted = 0.0f;
+    for (int distance = rule->guard + 1; distance <= LEVEL_FIT_REACH / 2; distance++) {
+        const float pair = clean[-distance] + clean[distance];
+        plain += pair;
+        weighted += (float)(distance * distance) * pair;
+    }
+#pragma unroll
+    for (uint window = 0; window < LEVEL_MAX_WINDOWS; window++) {
+        if (window >= rule->window_count)
+            break;
+        const int reach = LEVEL_FIT_REACH << window;
+        float distance = reach / 2;
+#pragma unroll 4
+        for (int offset = reach / 2 + 1; offset <= reach; offset++) {
+            const float pair = clean[-offset] + clean[offset];
+            distance += 1.0f;
+            plain += pair;
+            weighted += distance * distance * pair;
+        }
+        const float fit = rule->windows[window].constant_weight * plain +
+                          rule->windows[window].quadratic_weight * weighted;
+        fits[window * BLOCK] = fit;
+        misses[window * BLOCK] = fabs(clean[0] - fit) / median;
+    }
+}
+
+uint choose_window(local const float *losses, uint count)
+{
+    float least = INFINITY;
+    uint window = 0;
+    for (; window < count && !(losses[window] > LEVEL_FIT_TOLERANCE * least); window++)
+        least = fmin(losses[window], least);
+    return window > 2 ? window - 2 : 0;
+}
+
+uint count_below(local const float *values, float limit)
+{
+    uint count = 0;
+    for (int i = 0; i < BLOCK; i++)
+        count += values[i] < limit;
+    return count;
+}
+
+/* Without a varying index, so that the rule need not be copied to private memory. */
+window_rule window_at(const fit_rule *rule, uint window)
+{
+    window_rule found = rule->windows[0];
+#pragma unroll
+    for (uint i = 1; i < LEVEL_MAX_WINDOWS; i++) {
+        if (i == window)
+            found = rule->windows[i];
+    }
+    return found;
+}
+
+/* One work-group, of any size, for each block. */
+kernel void fit_level(global const float *restrict means, global const float *restrict counts,
+                      uint bins, global const float *restrict penalties, fit_rule rule,
+                      global const float *restrict scratch, global float *restrict levels,
+                      global float *restrict ratios, global float *restrict tone_bars,
+                      global float *restrict cell_levels, global float *restrict cell_bars)
+{
+    local float clean[BLOCK + 2 * MOST_REACH];
+    local float fits[LEVEL_MAX_WINDOWS * BLOCK];
+    local float misses[LEVEL_MAX_WINDOWS * BLOCK];
+    local float losses[LEVEL_MAX_WINDOWS];
+    local uint median_miss; /* the bits of floats that are not negative keep their order */
+    global const float *medians = scratch;
+    const int item = get_local_id(0);
+    const int items = get_local_size(0);
+    const int first = get_group_id(0) * BLOCK;
+    const int reach = LEVEL_FIT_REACH << (rule.window_count - 1);
+
+    if (item == 0)
+        median_miss = 0;
+    for (int i = item; i < BLOCK + 2 * reach; i += items)
+        clean[i] = scratch[bins + mirrored(first - reach + i, bins)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = item; i < BLOCK; i += items)
+        fit_windows(&rule, &clean[reach + i], medians[mirrored(first + i, bins)], &fits[i],
+                    &misses[i]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint window = item; window < rule.window_count; window += items) {
+        float loss = 0.0f;
+        for (int i = 0; i < BLOCK; i++)
+            loss += misses[window * BLOCK + i];
+        losses[window] = loss;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const uint window = choose_window(losses, rule.window_count);
+    for (int i = item; i < BLOCK; i += items) {
+        const float miss = fmax(misses[window * BLOCK + i], 0.0f);
+        if (count_below(&misses[window * BLOCK], miss) <= BLOCK / 2)
+            atomic_max(&median_miss, as_uint(miss));
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const window_rule chosen = window_at(&rule, window);
+    const float rough = as_float(median_miss) / (0.6745f * chosen.deviation);
+    const float margin = (chosen.tone_bar - 1.0f) * (rough > LEVEL_ROUGH_BLOCK ? rough : 1.0f);
+    for (int i = item; i < BLOCK && first + i < bins; i += items) {
+        const uint bin = first + i;
+        const float mean = means[bin];
+        const float wide = running_median(medians, bins, bin, LEVEL_WIDE_STRIDE);
+        const bool is_hump = mean > rule.hump * wide;
+        const float fit =
+            fmin(fmax(chosen.bias * fits[window * BLOCK + i], rule.fit_low * medians[bin]),
+                 rule.fit_high * medians[bin]);
+        const float level = is_hump ? wide : fit;
+        const float ratio = fmin(mean / level, FLT_MAX);
+        const float shortfall = fmax(rule.count / counts[bin], 1.0f);
+        const float own_margin = is_hump ? rule.windows[0].tone_bar - 1.0f
+                                         : margin * (shortfall + sqrt(shortfall)) / 2.0f;
+        const bool is_own = ratio < rule.own_low || ratio > rule.own_high;
+        levels[bin] = level;
+        ratios[bin] = ratio;
+        tone_bars[bin] = counts[bin] > 0.0f ? 1.0f + own_margin * penalties[bin] : INFINITY;
+        cell_levels[bin] = is_own ? mean : level;
+        cell_bars[bin] = penalties[bin] * (is_own ? rule.own_cell_bar : chosen.cell_bar);
+    }
+}
