@@ -1,8 +1,10 @@
 libcore_la_SOURCES += \
+	src/core/array.c src/core/array.h \
 	src/core/atomic_file.c src/core/atomic_file.h \
 	src/core/clock.h \
 	src/core/error.c src/core/error.h \
 	src/core/host.c src/core/host.h \
+	src/core/names.c \
 	src/core/numbers.h \
 	src/core/parse.c src/core/parse.h \
 	src/core/pool.c src/core/pool.h \

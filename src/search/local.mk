@@ -1,0 +1,24 @@
+libcore_la_SOURCES += \
+	src/search/arena.c src/search/arena.h \
+	src/search/boxes.c src/search/boxes.h \
+	src/search/candidate.c src/search/candidate.h \
+	src/search/chance.c src/search/chance.h \
+	src/search/claims.c src/search/claims.h \
+	src/search/collector.c src/search/collector.h \
+	src/search/course.c src/search/course.h \
+	src/search/doubt.c src/search/doubt.h \
+	src/search/feed.c src/search/feed.h \
+	src/search/flood.c src/search/flood.h \
+	src/search/lane.c src/search/lane.h \
+	src/search/lines.c src/search/lines.h \
+	src/search/pipeline.c src/search/pipeline.h \
+	src/search/plan.c src/search/plan.h \
+	src/search/rules.c src/search/rules.h \
+	src/search/search.c \
+	src/search/settings.c src/search/settings.h \
+	src/search/sift.c src/search/sift.h \
+	src/search/spike.c src/search/spike.h \
+	src/search/summary.c src/search/summary.h \
+	src/search/tile.c src/search/tile.h \
+	src/search/tone.c src/search/tone.h \
+	src/search/workspace.c src/search/workspace.h

@@ -1,0 +1,41 @@
+/* What one detector saw at one FFT length. Sifting turns candidates into hits. */
+#ifndef OZMA_SEARCH_CANDIDATE_H
+#define OZMA_SEARCH_CANDIDATE_H
+
+#include "core/array.h"
+#include "search/plan.h"
+
+/* The depth of a candidate that began as a single cell, not as a sum. */
+#define OZ_CELL_DEPTH (-1)
+
+typedef struct {
+    double start_s, end_s, mjd_at_zero;
+    double freq_hz, low_hz, high_hz;
+    double power, rows; /* a mean, and how many rows it is of */
+    double log10_p;
+    double strength; /* the excess in the samples' own units, comparable across lengths */
+    uint64_t row;
+    uint32_t bin;
+    ozma_kind kind;
+    unsigned flags;
+    unsigned channel, grid;
+    int depth;
+    bool steady;   /* most of its rows show it, so it is no sum of bursts */
+    bool open;     /* on a stream: it goes on, and is here only to absorb others */
+    bool reported; /* on a stream: likewise, but it has been delivered */
+} oz_candidate;
+
+typedef OZ_ARRAY(oz_candidate) oz_candidates;
+
+/* A tone lasts at least this share of a span. Anything shorter is a burst. */
+#define OZ_TONE_SHARE (1.0 / 3)
+
+/* Sets the power and what follows from it. */
+void oz_set_power(oz_candidate *candidate, const oz_grid *grid, double power, double rows);
+
+/* For qsort: the most significant first. No two candidates are equal. */
+int oz_compare_candidates(const void *a, const void *b);
+
+ozma_hit oz_make_hit(const oz_plan *plan, const oz_candidate *candidate);
+
+#endif

@@ -1,0 +1,187 @@
+#include "search/claims.h"
+
+#include <math.h>
+
+#include "compute/select.h"
+#include "core/window.h"
+
+static const double wide_bins = 12;        /* more than a line's main lobe, with any window */
+static const double leak_margin = 3;       /* for noise on a sidelobe */
+static const double rounding_leak = 1e-13; /* what single precision spreads over the whole band */
+
+static const oz_grid *grid_of(const oz_plan *plan, const oz_candidate *candidate)
+{
+    return &plan->grids[candidate->grid];
+}
+
+static double width(const oz_candidate *candidate)
+{
+    return candidate->high_hz - candidate->low_hz;
+}
+
+static double duration(const oz_candidate *candidate)
+{
+    return candidate->end_s - candidate->start_s;
+}
+
+static bool is_wide(const oz_plan *plan, const oz_candidate *candidate)
+{
+    return width(candidate) > wide_bins * grid_of(plan, candidate)->bin_hz;
+}
+
+/* These are negative across a gap. */
+static double shared_seconds(const oz_candidate *a, const oz_candidate *b)
+{
+    return fmin(a->end_s, b->end_s) - fmax(a->start_s, b->start_s);
+}
+
+static double shared_hz(const oz_candidate *a, const oz_candidate *b)
+{
+    return fmin(a->high_hz, b->high_hz) - fmax(a->low_hz, b->low_hz);
+}
+
+/* How far the peak of `b` lies outside the band of `a`. */
+static double peak_distance(const oz_candidate *a, const oz_candidate *b)
+{
+    return fmax(a->low_hz - b->freq_hz, b->freq_hz - a->high_hz);
+}
+
+static double coarser_bin(const oz_plan *plan, const oz_candidate *a, const oz_candidate *b)
+{
+    return fmax(grid_of(plan, a)->bin_hz, grid_of(plan, b)->bin_hz);
+}
+
+static double longer_row(const oz_plan *plan, const oz_candidate *a, const oz_candidate *b)
+{
+    return fmax(grid_of(plan, a)->row_s, grid_of(plan, b)->row_s);
+}
+
+static bool is_leak(const oz_plan *plan, ozma_window window, const oz_candidate *owner,
+                    const oz_candidate *other)
+{
+    const double bins = fabs(other->freq_hz - owner->freq_hz) / grid_of(plan, other)->bin_hz;
+    const double share = oz_window_leakage(window, bins) + rounding_leak;
+    return other->strength < leak_margin * share * owner->strength;
+}
+
+oz_box oz_claim_reach(const oz_plan *plan, const oz_candidate *owner)
+{
+    /* No leak is worse than the splatter of a sudden start, which falls as 1 / bins^2. */
+    const oz_grid *coarsest = &plan->grids[0];
+    const double splatter =
+        owner->kind == OZMA_TONE
+            ? sqrt(fmax(owner->power - 1, 0) * owner->rows * coarsest->spec.average)
+            : 0;
+    const double hz = (2 * OZ_NEAR_BINS + splatter) * coarsest->bin_hz + width(owner);
+    const double seconds = 2.5 * plan->grids[plan->grid_count - 1].row_s;
+    return (oz_box){owner->start_s - seconds, owner->end_s + seconds, owner->low_hz - hz,
+                    owner->high_hz + hz};
+}
+
+static oz_claim tone_claims_tone(const oz_plan *plan, const oz_candidate *owner,
+                                 const oz_candidate *other)
+{
+    /* What a stream has reported does not silence the next minute of the same tone. */
+    const double needed_s =
+        owner->reported ? duration(other) / 2 : -2.5 * longer_row(plan, owner, other);
+    if (shared_seconds(owner, other) < needed_s)
+        return OZ_SEPARATE;
+    const double bin_hz = coarser_bin(plan, owner, other);
+    if (peak_distance(owner, other) <= 0.75 * bin_hz)
+        return owner->grid == other->grid || duration(other) > 2 * duration(owner) ? OZ_PART
+                                                                                   : OZ_ECHO;
+    const bool is_fragment = is_wide(plan, owner) && peak_distance(owner, other) <= width(owner);
+    return is_fragment || is_leak(plan, plan->options.window, owner, other) ? OZ_ECHO : OZ_SEPARATE;
+}
+
+static oz_claim tone_claims_spike(const oz_plan *plan, const oz_candidate *tone,
+                                  const oz_candidate *spike)
+{
+    const double row_s = longer_row(plan, tone, spike);
+    if (shared_seconds(tone, spike) < -2.5 * row_s)
+        return OZ_SEPARATE;
+    const double bin_hz = coarser_bin(plan, tone, spike);
+    if (peak_distance(tone, spike) <= 1.5 * bin_hz) {
+        /* Far more than the tone, its fading and the noise could give is a signal of its own. */
+        const double plausible_noise = 20 + 40.0 / grid_of(plan, spike)->spec.average;
+        if (spike->strength > 30 * tone->strength && spike->power > plausible_noise)
+            return OZ_SEPARATE;
+        return is_wide(plan, spike) && spike->strength < tone->strength / 30 ? OZ_ECHO : OZ_PART;
+    }
+    if (spike->strength > tone->strength)
+        return OZ_SEPARATE;
+
+    /* A line splatters when it changes: right beside it at any time, and far when it switches. */
+    const bool beside = shared_hz(tone, spike) >= -2 * OZ_NEAR_BINS * bin_hz;
+    const bool at_end = duration(spike) < 2.5 * row_s &&
+                        (fabs(spike->start_s - tone->start_s) < 1.5 * row_s ||
+                         fabs(spike->end_s - tone->end_s) < 1.5 * row_s) &&
+                        spike->start_s > 1.5 * row_s;
+    const ozma_window window = beside || at_end ? OZMA_WINDOW_RECT : plan->options.window;
+    return is_leak(plan, window, tone, spike) ? OZ_ECHO : OZ_SEPARATE;
+}
+
+static oz_claim spike_claims_spike(const oz_plan *plan, const oz_candidate *owner,
+                                   const oz_candidate *other, bool wrapped)
+{
+    const double row_s = longer_row(plan, owner, other);
+    const double bin_hz = coarser_bin(plan, owner, other);
+    if (shared_seconds(owner, other) < -0.5 * row_s)
+        return OZ_SEPARATE;
+    if (wrapped)
+        return shared_hz(owner, other) >= -(2 * OZ_NEAR_BINS + 1) * bin_hz ? OZ_ECHO : OZ_SEPARATE;
+    if (shared_hz(owner, other) < -0.5 * bin_hz)
+        return OZ_SEPARATE;
+    if (owner->grid != other->grid)
+        return shared_seconds(owner, other) > 1e-6 * row_s ? OZ_ECHO : OZ_SEPARATE;
+    /* Two regions of one grid have already proved not to be connected. */
+    return other->depth == OZ_CELL_DEPTH ? OZ_SEPARATE : OZ_PART;
+}
+
+oz_claim oz_judge_claim(const oz_plan *plan, const oz_candidate *owner, const oz_candidate *other,
+                        bool wrapped)
+{
+    if (owner->kind == OZMA_SPIKE)
+        return spike_claims_spike(plan, owner, other, wrapped);
+    return other->kind == OZMA_TONE ? tone_claims_tone(plan, owner, other)
+                                    : tone_claims_spike(plan, owner, other);
+}
+
+void oz_add_explanation(const oz_plan *plan, const oz_candidate *tone, const oz_candidate *other,
+                        oz_explanation *explanation)
+{
+    const oz_grid *grid = grid_of(plan, tone);
+    const double seconds = shared_seconds(tone, other);
+    if (seconds <= 0 || peak_distance(other, tone) > 1.25 * grid->bin_hz)
+        return;
+    if (other->kind == OZMA_SPIKE && is_wide(plan, other) && other->power > tone->power / 4 &&
+        seconds >= duration(tone) - 2.5 * longer_row(plan, tone, other) &&
+        other->grid <= tone->grid)
+        explanation->inside_burst |= other->grid < tone->grid || other->power > tone->power;
+    if (other->grid != tone->grid || other->depth >= tone->depth)
+        return;
+    if (other->kind == OZMA_SPIKE && other->depth == OZ_CELL_DEPTH) {
+        /* Its strong cells never entered the sum. What did is at most about this high. */
+        const double height = fmin(other->power - 1, 1 + 6 / sqrt(grid->spec.average));
+        explanation->bursts += height * seconds / grid->row_s;
+    } else {
+        explanation->sums[OZ_MAX(other->depth, 0)] +=
+            (other->power - 1) * other->rows * seconds / duration(other);
+    }
+}
+
+bool oz_is_explained(const oz_plan *plan, const oz_candidate *tone,
+                     const oz_explanation *explanation)
+{
+    if (explanation->inside_burst)
+        return true;
+    if (tone->steady)
+        return false;
+    double known = 0;
+    for (unsigned depth = 0; depth < OZ_MAX_DEPTHS; depth++)
+        known = fmax(known, explanation->sums[depth]);
+    known += explanation->bursts;
+    const double excess = (tone->power - 1) * tone->rows;
+    const double deviation = sqrt(tone->rows / grid_of(plan, tone)->spec.average);
+    return known > 0 && excess - known < fmax(known / 4, fmin(4 * deviation, 0.7 * excess));
+}

@@ -1,0 +1,20 @@
+/* Everything that a search keeps on the device, fitted to the memory that it may take. */
+#ifndef OZMA_SEARCH_PIPELINE_H
+#define OZMA_SEARCH_PIPELINE_H
+
+#include "search/feed.h"
+
+typedef struct {
+    oz_arena arena;
+    oz_workspace work;
+    oz_feed feed;
+    oz_lane lanes[OZMA_MAX_FFT_LENGTHS];
+    unsigned lane_count;
+} oz_pipeline;
+
+/* The pipeline must not move afterwards. Free it also after a failure. */
+ozma_status oz_pipeline_build(oz_pipeline *pipeline, const oz_plan *plan, oz_backend *backend,
+                              ozma_error *error);
+void oz_pipeline_free(oz_pipeline *pipeline);
+
+#endif

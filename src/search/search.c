@@ -1,0 +1,328 @@
+/* The public search: walks the samples through the lanes, in the order of time. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/clock.h"
+#include "core/error.h"
+#include "input/recording.h"
+#include "search/collector.h"
+#include "search/summary.h"
+
+enum {
+    READ_BYTES = 1 << 20
+};
+
+struct ozma_search {
+    ozma_device *device;
+    oz_backend *backend;
+    oz_plan plan;
+    oz_pipeline pipeline;
+    oz_collector collector;
+    ozma_summary summary;
+    double started;
+    size_t stretch;        /* the present one; stretch_count once all are done */
+    uint64_t pushed_bytes; /* from the recording's start */
+    uint64_t samples_done; /* in the stretches before */
+    uint64_t samples_total;
+    bool finished;
+};
+
+static ozma_status device_status(const ozma_search *search, ozma_error *error)
+{
+    const ozma_error *failure = &search->backend->error;
+    if (failure->status == OZMA_OK)
+        return OZMA_OK;
+    return oz_fail(error, failure->status, "%s", failure->message);
+}
+
+static void start_stretch(ozma_search *search)
+{
+    const oz_stretch *stretch = &search->plan.stretches[search->stretch];
+    oz_feed_restart(&search->pipeline.feed, stretch->first);
+    for (unsigned i = 0; i < search->pipeline.lane_count; i++)
+        oz_lane_start(&search->pipeline.lanes[i], stretch);
+}
+
+static void end_stretch(ozma_search *search, bool last)
+{
+    const oz_stretch *stretch = &search->plan.stretches[search->stretch];
+    const oz_block block = oz_feed_block(&search->pipeline.feed);
+    last |= search->stretch + 1 == search->plan.stretch_count;
+    for (unsigned i = 0; i < search->pipeline.lane_count; i++) {
+        oz_lane_transform(&search->pipeline.lanes[i], &block);
+        oz_lane_end(&search->pipeline.lanes[i], last, &search->collector.held);
+    }
+    oz_summarize_work(&search->summary, &search->pipeline);
+    search->samples_done += block.end - stretch->first;
+    search->stretch = last ? search->plan.stretch_count : search->stretch + 1;
+    if (!last)
+        start_stretch(search);
+}
+
+/* On a stream, a hit is due once every lane has looked at the time just after it. */
+static ozma_status deliver_settled(ozma_search *search, ozma_error *error)
+{
+    double settled_s = INFINITY;
+    for (unsigned i = 0; i < search->pipeline.lane_count; i++) {
+        oz_lane *lane = &search->pipeline.lanes[i];
+        const double searched_s = oz_row_time(&lane->tile, lane->tile.first_row);
+        settled_s = fmin(settled_s, searched_s - 2.5 * lane->tile.grid->row_s);
+        oz_lane_list_open(lane, &search->collector.held);
+    }
+    const ozma_status status = device_status(search, error);
+    return status ? status : oz_collector_deliver(&search->collector, settled_s, error);
+}
+
+static oz_lane *earliest_lane(oz_pipeline *pipeline)
+{
+    oz_lane *earliest = pipeline->lanes;
+    for (oz_lane *lane = pipeline->lanes; lane < pipeline->lanes + pipeline->lane_count; lane++) {
+        if (oz_lane_tile_end(lane) < oz_lane_tile_end(earliest))
+            earliest = lane;
+    }
+    return earliest;
+}
+
+/* Searches every tile that ends in the samples so far. Taking them in the order of their ends makes
+ * the result independent of where blocks end. */
+static ozma_status search_tiles(ozma_search *search, const oz_block *block, ozma_error *error)
+{
+    ozma_status status = OZMA_OK;
+    for (oz_lane *lane = earliest_lane(&search->pipeline);
+         status == OZMA_OK && oz_lane_tile_end(lane) <= block->end;
+         lane = earliest_lane(&search->pipeline)) {
+        oz_lane_transform(lane, block);
+        oz_lane_search(lane, &search->collector.held);
+        oz_collector_trim(&search->collector);
+        status =
+            search->plan.is_stream ? deliver_settled(search, error) : device_status(search, error);
+    }
+    return status;
+}
+
+static void leave_block(oz_pipeline *pipeline, const oz_block *block)
+{
+    uint64_t needed = block->end;
+    for (oz_lane *lane = pipeline->lanes; lane < pipeline->lanes + pipeline->lane_count; lane++) {
+        oz_lane_transform(lane, block);
+        if (lane->tile.rows)
+            needed = OZ_MIN(needed, lane->next_sample);
+    }
+    oz_feed_next(&pipeline->feed, needed);
+}
+
+/* Does all the work that the samples in the feed allow. */
+static ozma_status advance(ozma_search *search, ozma_error *error)
+{
+    const oz_block block = oz_feed_block(&search->pipeline.feed);
+    const oz_stretch *stretch = &search->plan.stretches[search->stretch];
+    const uint64_t done = search->samples_done + block.end - stretch->first;
+    ozma_status status = search_tiles(search, &block, error);
+    if (status != OZMA_OK)
+        return status;
+    if (block.end == stretch->end)
+        end_stretch(search, false);
+    else if (oz_feed_is_full(&search->pipeline.feed))
+        leave_block(&search->pipeline, &block);
+
+    const ozma_search_options *options = &search->plan.options;
+    status = device_status(search, error);
+    if (status == OZMA_OK && options->on_progress &&
+        !options->on_progress(options->context, done, search->samples_total))
+        return oz_fail(error, OZMA_STOPPED, "%s: stopped", search->plan.info.path);
+    return status;
+}
+
+static ozma_status check_running(const ozma_search *search, ozma_error *error)
+{
+    if (search->finished)
+        return oz_fail(error, OZMA_ERROR_USAGE, "%s: the search has finished",
+                       search->plan.info.path);
+    return device_status(search, error);
+}
+
+/* The byte at which a sample starts, or one that is never reached. */
+static uint64_t byte_of(const ozma_search *search, uint64_t sample)
+{
+    const size_t frame_bytes = search->pipeline.feed.shape.frame_bytes;
+    return sample > UINT64_MAX / frame_bytes ? UINT64_MAX : sample * frame_bytes;
+}
+
+ozma_status ozma_search_push(ozma_search *search, const void *samples, size_t bytes,
+                             ozma_error *error)
+{
+    ozma_status status = check_running(search, error);
+    if (status == OZMA_OK &&
+        bytes > byte_of(search, search->plan.info.samples) - search->pushed_bytes)
+        return oz_fail(error, OZMA_ERROR_USAGE, "%s: has more than the %" PRIu64 " samples stated",
+                       search->plan.info.path, search->plan.info.samples);
+    const char *next = samples;
+    while (status == OZMA_OK && bytes && search->stretch < search->plan.stretch_count) {
+        const oz_stretch *stretch = &search->plan.stretches[search->stretch];
+        const bool skipping = search->pushed_bytes < byte_of(search, stretch->first);
+        const uint64_t until = byte_of(search, skipping ? stretch->first : stretch->end);
+        size_t taken = (size_t)OZ_MIN(bytes, until - search->pushed_bytes);
+        if (!skipping) {
+            taken = oz_feed_append(&search->pipeline.feed, next, taken);
+            status = advance(search, error);
+        }
+        search->pushed_bytes += taken;
+        next += taken;
+        bytes -= taken;
+    }
+    return status;
+}
+
+static ozma_status read_in_sequence(ozma_search *search, ozma_recording *recording,
+                                    ozma_error *error)
+{
+    void *buffer = malloc(READ_BYTES);
+    if (!buffer)
+        return oz_out_of_memory(error);
+    ozma_status status = OZMA_OK;
+    for (size_t bytes = 1;
+         status == OZMA_OK && bytes && search->stretch < search->plan.stretch_count;) {
+        status = oz_recording_read(recording, buffer, READ_BYTES, &bytes, error);
+        if (status == OZMA_OK)
+            status = ozma_search_push(search, buffer, bytes, error);
+    }
+    free(buffer);
+    return status;
+}
+
+/* Keeps every slot loading while the oldest is searched. */
+static ozma_status load_stretch(ozma_search *search, const ozma_recording *recording,
+                                ozma_error *error)
+{
+    oz_feed *feed = &search->pipeline.feed;
+    const uint64_t end = search->plan.stretches[search->stretch].end;
+    uint64_t begun = 0;
+    uint64_t ended = 0;
+    ozma_status status = OZMA_OK;
+    do {
+        while (begun - ended < feed->shape.slot_count &&
+               oz_feed_begin_load(feed, recording, begun, end))
+            begun++;
+        if (ended == begun)
+            break;
+        ended++;
+        status =
+            oz_feed_end_load(feed, end) ? device_status(search, error) : advance(search, error);
+    } while (status == OZMA_OK);
+    for (; ended < begun; ended++)
+        search->backend->memory->end_load(search->backend);
+    return status;
+}
+
+ozma_status ozma_search_run(ozma_search *search, ozma_recording *recording, ozma_error *error)
+{
+    const ozma_info *given = ozma_recording_info(recording);
+    const ozma_info *planned = &search->plan.info;
+    ozma_status status = check_running(search, error);
+    if (status == OZMA_OK && (search->pushed_bytes || given->samples != planned->samples ||
+                              given->channels != planned->channels ||
+                              ozma_sample_bytes(given->type) != ozma_sample_bytes(planned->type)))
+        return oz_fail(error, OZMA_ERROR_USAGE, "%s: the search was planned for other samples",
+                       given->path);
+    if (oz_recording_has_random_access(recording)) {
+        while (status == OZMA_OK && search->stretch < search->plan.stretch_count)
+            status = load_stretch(search, recording, error);
+        search->pushed_bytes = byte_of(search, planned->samples);
+    } else if (status == OZMA_OK) {
+        status = read_in_sequence(search, recording, error);
+    }
+    return status == OZMA_OK ? ozma_search_finish(search, error) : status;
+}
+
+ozma_status ozma_search_finish(ozma_search *search, ozma_error *error)
+{
+    ozma_status status = check_running(search, error);
+    if (status != OZMA_OK)
+        return status;
+    search->finished = true;
+    if (search->stretch < search->plan.stretch_count)
+        end_stretch(search, true);
+    search->backend->memory->enter_stage(search->backend, OZMA_STAGE_COUNT);
+    search->backend->memory->finish(search->backend);
+    status = device_status(search, error);
+    if (status != OZMA_OK)
+        return status;
+
+    ozma_summary *summary = &search->summary;
+    oz_summarize_work(summary, &search->pipeline);
+    if (!summary->resolutions[0].rows)
+        return oz_fail(error, OZMA_ERROR_INPUT,
+                       "%s: ended before one row of %" PRIu64 " samples had been read",
+                       search->plan.info.path, search->plan.grids[0].row_samples);
+    oz_warn_of_losses(summary, &search->plan);
+    status = oz_collector_deliver(&search->collector, INFINITY, error);
+    summary->hits = search->collector.delivered;
+    summary->hits_left_out = search->collector.left_out;
+    summary->seconds = oz_now() - search->started;
+    return status;
+}
+
+static uint64_t count_samples(const oz_plan *plan)
+{
+    uint64_t samples = 0;
+    for (size_t i = 0; i < plan->stretch_count; i++) {
+        if (plan->stretches[i].end == OZMA_UNKNOWN_LENGTH)
+            return OZMA_UNKNOWN_LENGTH;
+        samples += plan->stretches[i].end - plan->stretches[i].first;
+    }
+    return samples;
+}
+
+ozma_status ozma_search_create(ozma_device *device, const ozma_info *info,
+                               const ozma_search_options *options, ozma_search **search,
+                               ozma_error *error)
+{
+    *search = NULL;
+    if (device->busy)
+        return oz_fail(error, OZMA_ERROR_USAGE, "%s is in use by another search",
+                       device->backend->info.name);
+    ozma_search_options defaults;
+    ozma_search_options_init(&defaults);
+    ozma_search *made = calloc(1, sizeof *made);
+    if (!made)
+        return oz_out_of_memory(error);
+    oz_backend *backend = device->backend;
+    made->device = device;
+    made->backend = backend;
+    made->collector.plan = &made->plan;
+    made->started = oz_now();
+    device->busy = true;
+    backend->error.status = OZMA_OK;
+    backend->statistics = (oz_statistics){.device_bytes = backend->statistics.device_bytes};
+
+    ozma_status status = oz_plan_make(&made->plan, info, options ? options : &defaults, error);
+    if (status == OZMA_OK)
+        status = oz_pipeline_build(&made->pipeline, &made->plan, backend, error);
+    if (status != OZMA_OK) {
+        ozma_search_destroy(made);
+        return status;
+    }
+    made->samples_total = count_samples(&made->plan);
+    oz_summarize_plan(&made->summary, &made->plan);
+    start_stretch(made);
+    *search = made;
+    return OZMA_OK;
+}
+
+const ozma_summary *ozma_search_summary(const ozma_search *search)
+{
+    return &search->summary;
+}
+
+void ozma_search_destroy(ozma_search *search)
+{
+    if (!search)
+        return;
+    search->backend->memory->enter_stage(search->backend, OZMA_STAGE_COUNT);
+    search->backend->memory->finish(search->backend);
+    oz_pipeline_free(&search->pipeline);
+    oz_plan_free(&search->plan);
+    free(search->collector.held.items);
+    search->device->busy = false;
+    free(search);
+}

@@ -1,0 +1,12 @@
+#ifndef OZMA_SEARCH_SETTINGS_H
+#define OZMA_SEARCH_SETTINGS_H
+
+#include "ozma.h"
+
+ozma_status oz_check_settings(const ozma_info *info, const ozma_search_options *options,
+                              ozma_error *error);
+
+/* Sorts the FFT lengths and drops repeats, or chooses some for this many samples in one piece. */
+void oz_settle_lengths(ozma_search_options *options, double rate_hz, uint64_t samples);
+
+#endif

@@ -1,0 +1,102 @@
+#include "search/sift.h"
+
+#include <math.h>
+
+#include "search/claims.h"
+
+typedef struct {
+    const oz_plan *plan;
+    oz_candidate *candidates;
+    bool *absorbed;
+    oz_box_tree tree;
+    size_t current;
+    double shift_hz;
+    oz_explanation explanation;
+    bool grew;
+} sieve;
+
+/* Tones claim first, then bursts seen in single cells, then bursts seen only in a sum. */
+enum {
+    CLASSES = 3
+};
+
+static int class_of(const oz_candidate *candidate)
+{
+    if (candidate->kind == OZMA_TONE)
+        return 0;
+    return candidate->depth == OZ_CELL_DEPTH ? 1 : 2;
+}
+
+static void explain(void *context, size_t index)
+{
+    sieve *work = context;
+    const oz_candidate *tone = &work->candidates[work->current];
+    if (index != work->current && work->candidates[index].channel == tone->channel)
+        oz_add_explanation(work->plan, tone, &work->candidates[index], &work->explanation);
+}
+
+static void drop_if_explained(sieve *work)
+{
+    const oz_candidate *tone = &work->candidates[work->current];
+    const double hz = 2 * work->plan->grids[tone->grid].bin_hz;
+    const oz_box path = {tone->start_s, tone->end_s, tone->freq_hz - hz, tone->freq_hz + hz};
+    work->explanation = (oz_explanation){0};
+    oz_box_tree_visit(&work->tree, path, explain, work);
+    work->absorbed[work->current] = oz_is_explained(work->plan, tone, &work->explanation);
+}
+
+static void claim(void *context, size_t index)
+{
+    sieve *work = context;
+    oz_candidate *owner = &work->candidates[work->current];
+    oz_candidate other = work->candidates[index];
+    const int order = OZ_COMPARE(class_of(owner), class_of(&other));
+    const bool outranks = order ? order < 0 : work->current < index;
+    if (!outranks || work->absorbed[index] || other.channel != owner->channel)
+        return;
+    other.freq_hz -= work->shift_hz;
+    other.low_hz -= work->shift_hz;
+    other.high_hz -= work->shift_hz;
+    const oz_claim verdict = oz_judge_claim(work->plan, owner, &other, work->shift_hz != 0);
+    work->absorbed[index] = verdict != OZ_SEPARATE;
+    if (verdict != OZ_PART || other.reported)
+        return;
+    work->grew |= other.start_s < owner->start_s || other.end_s > owner->end_s;
+    owner->start_s = fmin(owner->start_s, other.start_s);
+    owner->end_s = fmax(owner->end_s, other.end_s);
+}
+
+static void claim_surroundings(sieve *work)
+{
+    /* The spectrum of complex samples is a circle. */
+    const int turns = work->plan->info.type.is_complex ? 1 : 0;
+    do {
+        work->grew = false;
+        const oz_box reach = oz_claim_reach(work->plan, &work->candidates[work->current]);
+        for (int turn = -turns; turn <= turns; turn++) {
+            work->shift_hz = turn * work->plan->info.rate_hz;
+            const oz_box box = {reach.start_s, reach.end_s, reach.low_hz + work->shift_hz,
+                                reach.high_hz + work->shift_hz};
+            oz_box_tree_visit(&work->tree, box, claim, work);
+        }
+    } while (work->grew);
+}
+
+bool oz_sift(const oz_plan *plan, oz_candidate *candidates, size_t count, bool *absorbed)
+{
+    sieve work = {.plan = plan, .candidates = candidates, .absorbed = absorbed};
+    const bool built = oz_box_tree_build(&work.tree, candidates, count);
+    for (work.current = 0; built && work.current < count; work.current++) {
+        absorbed[work.current] = false;
+        if (candidates[work.current].kind == OZMA_TONE)
+            drop_if_explained(&work);
+    }
+    for (int class = 0; built && class < CLASSES; class ++) {
+        for (work.current = 0; work.current < count; work.current++) {
+            if (!absorbed[work.current] && class_of(&candidates[work.current]) == class)
+                claim_surroundings(&work);
+        }
+    }
+    oz_box_tree_free(&work.tree);
+    return built;
+}

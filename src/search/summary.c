@@ -1,0 +1,98 @@
+#include "search/summary.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/error.h"
+
+static ozma_resolution describe_grid(const oz_plan *plan, const oz_grid *grid)
+{
+    const unsigned deepest = grid->depth_count - 1;
+    const double deepest_rows =
+        fmin((double)grid->depths[deepest].spans * grid->span_rows, (double)grid->longest_rows);
+    const oz_fit_rule span = oz_make_fit_rule(plan, grid, 0, grid->span_rows);
+    const oz_fit_rule deep = oz_make_fit_rule(plan, grid, deepest, deepest_rows);
+    const unsigned find = plan->options.find;
+    return (ozma_resolution){
+        .fft = grid->spec.length,
+        .bin_hz = grid->bin_hz,
+        .row_s = grid->row_s,
+        .spike_power = find & OZMA_SPIKE ? oz_usual_window(&span)->cell_bar : NAN,
+        .tone_power = find & OZMA_TONE ? oz_usual_window(&deep)->tone_bar : NAN};
+}
+
+void oz_summarize_plan(ozma_summary *summary, const oz_plan *plan)
+{
+    const ozma_info *info = &plan->info;
+    const double from_s = (double)plan->stretches[0].first / info->rate_hz;
+    *summary = (ozma_summary){.resolution_count = plan->grid_count,
+                              .average = plan->options.average,
+                              .window = plan->options.window,
+                              .low_hz = INFINITY,
+                              .high_hz = -INFINITY,
+                              .from_s = from_s,
+                              .to_s = from_s};
+    for (unsigned i = 0; i < plan->grid_count; i++)
+        summary->resolutions[i] = describe_grid(plan, &plan->grids[i]);
+    for (size_t i = 0; i < plan->stretch_count; i++) {
+        const double center_hz = plan->stretches[i].center_hz;
+        const double below_hz = info->type.is_complex ? info->rate_hz / 2 : 0;
+        summary->low_hz = fmin(summary->low_hz, center_hz - below_hz);
+        summary->high_hz = fmax(summary->high_hz, center_hz + info->rate_hz / 2);
+    }
+    summary->low_hz = fmax(summary->low_hz, plan->options.fmin_hz);
+    summary->high_hz = fmin(summary->high_hz, plan->options.fmax_hz);
+}
+
+void oz_summarize_work(ozma_summary *summary, const oz_pipeline *pipeline)
+{
+    for (unsigned i = 0; i < pipeline->lane_count; i++) {
+        const oz_lane *lane = &pipeline->lanes[i];
+        const oz_tile *tile = &lane->tile;
+        summary->resolutions[i].rows = tile->first_row;
+        summary->resolutions[i].strongest_power = lane->totals.strongest_power;
+        summary->left_out_is_minimum |= lane->totals.thinned;
+        if (tile->stretch)
+            summary->to_s = fmax(summary->to_s, oz_row_time(tile, tile->first_row));
+    }
+    /* Every lane sees the same samples, and the shortest sees the most of them. */
+    const oz_lane *shortest = &pipeline->lanes[0];
+    const oz_grid *grid = shortest->tile.grid;
+    summary->clipped_values = shortest->totals.clipped;
+    summary->invalid_values = shortest->totals.invalid;
+    summary->silent_s = (double)shortest->totals.dead_rows * grid->row_s / grid->spec.channels;
+
+    const oz_statistics *statistics = &pipeline->arena.backend->statistics;
+    summary->bytes_to_device = statistics->bytes_to_device;
+    summary->bytes_from_device = statistics->bytes_from_device;
+    summary->peak_device_bytes = statistics->peak_device_bytes;
+    for (int stage = 0; stage < OZMA_STAGE_COUNT; stage++)
+        summary->stage_seconds[stage] = statistics->stage_seconds[stage];
+}
+
+void oz_warn_of_losses(const ozma_summary *summary, const oz_plan *plan)
+{
+    const ozma_warnings *warnings = &plan->options.warnings;
+    const ozma_info *info = &plan->info;
+    const double values = (double)summary->resolutions[0].rows *
+                          (double)plan->grids[0].row_samples * info->channels *
+                          (info->type.is_complex ? 2 : 1);
+    if (summary->invalid_values)
+        oz_warn(warnings, "%s: %" PRIu64 " values are NaN or infinite, and were taken as 0",
+                info->path, summary->invalid_values);
+    /* Less is the ordinary tail of 8-bit noise. */
+    if ((double)summary->clipped_values > 1e-4 * values)
+        oz_warn(warnings, "%s: %.2g%% of the values are clipped, which can make false lines",
+                info->path, 100 * (double)summary->clipped_values / values);
+    if (summary->silent_s > 0)
+        oz_warn(warnings, "%s: %.3g s are silent or out of range, and were left out", info->path,
+                summary->silent_s);
+    if (summary->left_out_is_minimum)
+        oz_warn(warnings, "%s: so much is above the threshold that only the strongest was examined",
+                info->path);
+    for (size_t i = 0; i < summary->resolution_count; i++) {
+        if (!summary->resolutions[i].rows)
+            oz_warn(warnings, "%s: too short for one row at FFT length %" PRIu32, info->path,
+                    summary->resolutions[i].fft);
+    }
+}

@@ -1,0 +1,35 @@
+/* The device buffers that a tile needs only while it is searched. All tiles share one set. */
+#ifndef OZMA_SEARCH_WORKSPACE_H
+#define OZMA_SEARCH_WORKSPACE_H
+
+#include "compute/select.h"
+#include "search/arena.h"
+#include "search/plan.h"
+
+/* All that returns from a tile of noise. */
+typedef struct {
+    oz_row_totals totals;
+    oz_tally cells, bins;
+} oz_report;
+
+enum {
+    OZ_PATH_BATCH = 1 << 14,
+    OZ_PATCH_WORDS = 1 << 16
+};
+
+typedef struct {
+    oz_buffer *rough, *part_means;
+    oz_gains gains;
+    oz_profile profile;
+    oz_fit fit; /* its level shares the rough one's buffer, for a deep sum; a span brings its own */
+    oz_buffer *cell_counts, *bin_counts, *report;
+    oz_buffer *records, *paths, *sums, *bits;
+    oz_buffer *scratch;
+} oz_workspace;
+
+oz_workspace oz_take_workspace(oz_arena *arena, const oz_plan *plan);
+
+/* How many records a tile of this grid can deliver without leaving any out. */
+uint32_t oz_record_capacity(const oz_grid *grid);
+
+#endif
