@@ -19,5 +19,5 @@ ozma_SOURCES = \
 	src/cli/units.c src/cli/units.h \
 	src/cli/values.c src/cli/values.h
 
-EXTRA_PROGRAMS += ozma
+bin_PROGRAMS += ozma
 ozma_LDADD = libozma.la

@@ -65,9 +65,9 @@ cli_phrase cli_format_bytes(uint64_t bytes)
 
 cli_phrase cli_format_band(double low_hz, double high_hz)
 {
-    /* Enough digits to give the band's width to four. */
+    /* Enough digits to give the band's width to five. */
     double ratio = fmax(fabs(low_hz), fabs(high_hz)) / (high_hz - low_hz);
-    int digits = 4 + (int)fmin(ceil(log10(fmax(ratio, 1))), 9);
+    int digits = 5 + (int)fmin(ceil(log10(fmax(ratio, 1))), 8);
     return phrase("%s to %s", cli_format_si(low_hz, digits, "Hz").text,
                   cli_format_si(high_hz, digits, "Hz").text);
 }
