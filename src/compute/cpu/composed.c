@@ -58,6 +58,7 @@ static oz_cpu_needs needs(const oz_transform_spec *spec, uint32_t most_spectra)
                           .per_worker = STRIP * (layout.height + layout.width + 2 * SKEW) *
                                         sizeof(fftwf_complex),
                           .fftw_shared = OZ_FFTW_OVERHEAD,
+                          .fftw_per_worker = OZ_FFTW_BUFFERS,
                           .most_workers = (unsigned)(layout.height / STRIP)};
 }
 

@@ -48,51 +48,46 @@ OZ_INLINE bool oz_is_plain(const oz_packing *packing)
            !packing->swap_iq;
 }
 
-#define OZ_SAME(value) (value)
+OZ_INLINE void oz_move_value(size_t size, bool swap_bytes, const char *from, char *to)
+{
+    union {
+        uint16_t two;
+        uint32_t four;
+        uint64_t eight;
+    } value = {0};
+    memcpy(&value, from, size);
+    if (swap_bytes && size == 2)
+        value.two = __builtin_bswap16(value.two);
+    if (swap_bytes && size == 4)
+        value.four = __builtin_bswap32(value.four);
+    if (swap_bytes && size == 8)
+        value.eight = __builtin_bswap64(value.eight);
+    memcpy(to, &value, size);
+}
 
-#define OZ_DEFINE_GATHER(name, type, reverse)                                                 \
-    OZ_INLINE void name(const oz_packing *packing, const type *restrict from, size_t samples, \
-                        type *restrict to)                                                    \
-    {                                                                                         \
-        size_t step = packing->frame_bytes / sizeof(type);                                    \
-        size_t values = samples * packing->values;                                            \
-        size_t first = packing->swap_iq;                                                      \
-        if (packing->values == 1) {                                                           \
-            for (size_t i = 0; i < samples; i++)                                              \
-                to[i] = from[i * step];                                                       \
-        } else {                                                                              \
-            for (size_t i = 0; i < samples; i++) {                                            \
-                to[2 * i] = from[i * step + first];                                           \
-                to[2 * i + 1] = from[i * step + 1 - first];                                   \
-            }                                                                                 \
-        }                                                                                     \
-        if (packing->swap_bytes)                                                              \
-            for (size_t i = 0; i < values; i++)                                               \
-                to[i] = reverse(to[i]);                                                       \
+OZ_INLINE void oz_gather_as(size_t size, oz_packing packing, const char *restrict from,
+                            size_t samples, char *restrict to)
+{
+    size_t i_at = packing.swap_iq ? size : 0;
+    for (size_t n = 0; n < samples; n++, from += packing.frame_bytes, to += packing.sample_bytes) {
+        oz_move_value(size, packing.swap_bytes, from + i_at, to);
+        if (packing.values == 2)
+            oz_move_value(size, packing.swap_bytes, from + size - i_at, to + size);
     }
+}
 
-/* The same bytes are moved as integers and read as floats. */
-typedef uint16_t oz_bits16 __attribute__((may_alias));
-typedef uint32_t oz_bits32 __attribute__((may_alias));
-typedef uint64_t oz_bits64 __attribute__((may_alias));
-
-OZ_DEFINE_GATHER(oz_gather_8, uint8_t, OZ_SAME)
-OZ_DEFINE_GATHER(oz_gather_16, oz_bits16, __builtin_bswap16)
-OZ_DEFINE_GATHER(oz_gather_32, oz_bits32, __builtin_bswap32)
-OZ_DEFINE_GATHER(oz_gather_64, oz_bits64, __builtin_bswap64)
-
-OZ_INLINE void oz_gather(const oz_packing *packing, const void *from, size_t samples, void *to)
+OZ_INLINE void oz_gather(const oz_packing *packing, const char *from, size_t samples, char *to)
 {
     if (oz_is_plain(packing))
         memcpy(to, from, samples * packing->sample_bytes);
     else if (packing->value_bytes == 1)
-        oz_gather_8(packing, from, samples, to);
+        oz_gather_as(1, *packing, from, samples, to);
     else if (packing->value_bytes == 2)
-        oz_gather_16(packing, from, samples, to);
+        oz_gather_as(2, *packing, from, samples, to);
     else if (packing->value_bytes == 4)
-        oz_gather_32(packing, from, samples, to);
+        oz_gather_as(4, *packing, from, samples, to);
     else
-        oz_gather_64(packing, from, samples, to);
+        oz_gather_as(8, *packing, from, samples, to);
 }
 
 OZ_INLINE float oz_finite(float value, oz_row_health *health)

@@ -236,22 +236,27 @@ static size_t sort_digit(oz_record record, unsigned shift)
     return (falling_power << 32 | record.index) >> shift & 0xff;
 }
 
-/* A radix sort. Its eight passes leave the records where they began. */
+static void sort_by_digit(const oz_cpu_buffer *source, oz_cpu_buffer *target, uint32_t count,
+                          unsigned shift)
+{
+    const oz_record *from = source->data;
+    oz_record *to = target->data;
+    uint32_t starts[256 + 1] = {0};
+    for (uint32_t i = 0; i < count; i++)
+        starts[sort_digit(from[i], shift) + 1]++;
+    for (size_t digit = 1; digit < 256; digit++)
+        starts[digit] += starts[digit - 1];
+    for (uint32_t i = 0; i < count; i++)
+        to[starts[sort_digit(from[i], shift)]++] = from[i];
+}
+
 static void sort(oz_backend *backend, oz_buffer *records, uint32_t count, oz_buffer *scratch)
 {
     if (oz_cpu_failed(backend) || count < 2)
         return;
-    oz_record *sides[] = {oz_cpu_data(records), oz_cpu_data(scratch)};
-    for (unsigned pass = 0; pass < 8; pass++) {
-        const oz_record *from = sides[pass % 2];
-        oz_record *to = sides[1 - pass % 2];
-        uint32_t starts[256 + 1] = {0};
-        for (uint32_t i = 0; i < count; i++)
-            starts[sort_digit(from[i], 8 * pass) + 1]++;
-        for (size_t digit = 1; digit < 256; digit++)
-            starts[digit] += starts[digit - 1];
-        for (uint32_t i = 0; i < count; i++)
-            to[starts[sort_digit(from[i], 8 * pass)]++] = from[i];
+    for (unsigned shift = 0; shift < 64; shift += 16) {
+        sort_by_digit((oz_cpu_buffer *)records, (oz_cpu_buffer *)scratch, count, shift);
+        sort_by_digit((oz_cpu_buffer *)scratch, (oz_cpu_buffer *)records, count, shift + 8);
     }
 }
 

@@ -48,6 +48,8 @@ struct oz_cpu_transform {
 
 /* The planner's own tables, and a plan's nodes. */
 #define OZ_FFTW_OVERHEAD (UINT64_C(256) * 1024)
+/* What any plan may take during a call. */
+#define OZ_FFTW_BUFFERS (UINT64_C(128) * 1024)
 
 static inline void *oz_worker_memory(const oz_cpu_transform *transform, unsigned worker)
 {

@@ -42,16 +42,19 @@ static uint32_t rough_part(uint32_t length)
 }
 
 /* FFTW keeps up to a complex twiddle for each sample. It turns a large prime factor into a
- * convolution of over twice the size, with tables in the plan and a buffer during each call. */
+ * convolution of over twice the size, with tables in the plan and a buffer during each call. Real
+ * samples of odd length get a buffer too. */
 static oz_cpu_needs needs(const oz_transform_spec *spec, uint32_t most_spectra)
 {
     size_t slots = slots_per_worker(spec) * padded(oz_row_bins(spec));
     uint64_t rough = rough_part(spec->length);
+    uint64_t odd_reals = !spec->type.is_complex && spec->length % 2 ? spec->length : 0;
     return (oz_cpu_needs){
         .shared = padded(spec->length) * sizeof(float),
         .per_worker = (input_floats(spec) + output_floats(spec) + slots) * sizeof(float),
         .fftw_shared = OZ_FFTW_OVERHEAD + (spec->length + 4 * rough) * sizeof(fftwf_complex),
-        .fftw_per_worker = 3 * rough * sizeof(fftwf_complex),
+        .fftw_per_worker =
+            OZ_FFTW_BUFFERS + 3 * rough * sizeof(fftwf_complex) + odd_reals * sizeof(float),
         .most_workers = most_spectra / oz_bundle_spectra(spec) + (slots ? 2 : 0)};
 }
 
@@ -86,7 +89,7 @@ typedef struct {
     const oz_cpu_spectra *run;
     uint32_t bundle_spectra, row_bundles;
     uint64_t first, end;
-    uint32_t task_bundles, worker_slots;
+    uint32_t task_bundles;
 } bundle_wave;
 
 static uint64_t bundle_of(const bundle_wave *wave, uint64_t spectrum)
@@ -99,9 +102,10 @@ OZ_INLINE float *slot_of(const bundle_wave *wave, uint64_t bundle)
 {
     const oz_transform_spec *spec = &wave->run->transform->spec;
     uint32_t slot = (uint32_t)(bundle - wave->first);
-    float *memory = oz_worker_memory(wave->run->transform, slot / wave->worker_slots);
+    unsigned workers = wave->run->transform->workers;
+    float *memory = oz_worker_memory(wave->run->transform, slot % workers);
     return memory + input_floats(spec) + output_floats(spec) +
-           slot % wave->worker_slots * padded(oz_row_bins(spec));
+           slot / workers * padded(oz_row_bins(spec));
 }
 
 OZ_INLINE void unpack(const oz_cpu_transform *transform, const char *samples, float *to,
@@ -191,10 +195,9 @@ static void run(oz_backend *backend, const oz_cpu_spectra *spectra)
     bundle_wave wave = {.run = spectra,
                         .bundle_spectra = bundle,
                         .row_bundles = OZ_CEIL_DIV(spec->average, bundle),
-                        .task_bundles = OZ_MAX(TASK_SAMPLES / (bundle * spec->length), 1),
-                        .worker_slots = slots_per_worker(spec)};
+                        .task_bundles = OZ_MAX(TASK_SAMPLES / (bundle * spec->length), 1)};
     uint64_t end = bundle_of(&wave, spectra->first_spectrum + spectra->spectra - 1) + 1;
-    uint64_t slots = (uint64_t)wave.worker_slots * transform->workers;
+    uint64_t slots = (uint64_t)slots_per_worker(spec) * transform->workers;
     wave.first = bundle_of(&wave, spectra->first_spectrum);
     for (; wave.first < end; wave.first = wave.end) {
         wave.end = slots ? OZ_MIN(wave.first + slots, end) : end;
