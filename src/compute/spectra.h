@@ -28,7 +28,7 @@ static inline uint32_t oz_row_bins(const oz_transform_spec *spec)
 static inline uint32_t oz_bundle_spectra(const oz_transform_spec *spec)
 {
     uint32_t most = OZ_CLAMP((UINT32_C(1) << 18) / spec->length, UINT32_C(1), UINT32_C(32));
-    return OZ_MIN(spec->average, most);
+    return OZ_CLAMP(spec->average, UINT32_C(1), most);
 }
 
 /* A run of whole bundles of one channel. A row's first bundle overwrites the row. */

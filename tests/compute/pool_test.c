@@ -44,6 +44,7 @@ START_TEST(runs_each_task_once_on_the_workers_allowed)
 
 static void wait_for_the_others(void *context, size_t index, unsigned worker)
 {
+    (void)index;
     task_log *log = context;
     log->runs[worker]++;
     log->arrived++;

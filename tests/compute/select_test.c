@@ -124,10 +124,13 @@ static void check_strongest(const test_matrix *matrix, oz_record strongest)
 {
     uint32_t best = 0;
     double most = 0;
-    for (uint32_t index = 0; index < matrix->cells; index++) {
-        if (isfinite(matrix->bars[index % matrix->host.bins]) && power_at(matrix, index) > most) {
-            best = index;
-            most = power_at(matrix, index);
+    for (uint32_t row = 0; row < matrix->host.rows; row++) {
+        for (uint32_t bin = 0; bin < matrix->host.bins; bin++) {
+            double power = reference_power(&matrix->host, row, bin);
+            if (isfinite(matrix->bars[bin]) && power > most) {
+                best = row * matrix->host.bins + bin;
+                most = power;
+            }
         }
     }
     ck_assert_uint_eq(strongest.index, best);
