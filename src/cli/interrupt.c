@@ -42,7 +42,7 @@ static void on_interrupt(int number)
         alarm(GRACE_SECONDS);
     }
     if (stream)
-        ozma_recording_end_stream(stream); /* its pipe may have fallen silent */
+        ozma_recording_end_stream(stream);
     errno = saved_errno;
 }
 

@@ -6,7 +6,7 @@
 
 typedef enum cli_interrupt {
     CLI_NOT_INTERRUPTED,
-    CLI_END_STREAM, /* deliver what was found */
+    CLI_END_STREAM, /* the stream ends as if its pipe had closed */
     CLI_ABORT       /* write nothing, and call cli_exit_if_aborted */
 } cli_interrupt;
 

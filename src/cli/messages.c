@@ -1,6 +1,7 @@
 #include "cli/messages.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 static bool status_is_shown;
 
@@ -53,7 +54,11 @@ int cli_fail(const char *format, ...)
 
 int cli_report(const ozma_error *error)
 {
-    cli_fail("%s", error->message);
+    /* A wrong setting draws the same complaint for every file. */
+    static ozma_error last;
+    if (strcmp(error->message, last.message) != 0)
+        cli_fail("%s", error->message);
+    last = *error;
     return error->status == OZMA_ERROR_USAGE ? CLI_USAGE : CLI_FAILED;
 }
 

@@ -44,11 +44,11 @@ static void report_sensitivity(const char *label, const ozma_resolution *resolut
     char spikes[48] = "";
     char tones[48] = "";
     if (!isnan(resolution->spike_power))
-        snprintf(spikes, sizeof spikes, "%.4g for a spike", resolution->spike_power);
+        snprintf(spikes, sizeof spikes, "%.4g (spike)", resolution->spike_power);
     if (!isnan(resolution->tone_power))
-        snprintf(tones, sizeof tones, "%.4g for a tone", resolution->tone_power);
+        snprintf(tones, sizeof tones, "%.4g (tone)", resolution->tone_power);
     if (*spikes || *tones)
-        cli_note("%-10s power %s%s%s at FFT %" PRIu32 " (noise is 1)", label, spikes,
+        cli_note("%-10s weakest findable power %s%s%s at FFT %" PRIu32, label, spikes,
                  *spikes && *tones ? ", " : "", tones, resolution->fft);
 }
 
@@ -76,7 +76,7 @@ void cli_report_totals(const ozma_summary *summary)
              cli_format_band(summary->low_hz, summary->high_hz).text, summary->from_s,
              summary->to_s);
     for (size_t i = 0; i < summary->resolution_count; i++)
-        report_sensitivity(i == 0 ? "Weakest:" : "", &summary->resolutions[i]);
+        report_sensitivity(i == 0 ? "Limit:" : "", &summary->resolutions[i]);
     report_damage(summary);
     cli_phrase left_out = describe_left_out(summary);
     cli_note("Found:     %s in %s%s%s", cli_format_count(summary->hits, "hit").text,

@@ -47,7 +47,7 @@ static bool on_progress(void *context, uint64_t done, uint64_t total)
 {
     job *work = context;
     cli_progress_update(&work->progress, done, total);
-    return cli_interrupted() == CLI_NOT_INTERRUPTED;
+    return cli_interrupted() != CLI_ABORT;
 }
 
 /* Called for the first good file, so that a bad one is reported without waiting for a GPU. */
@@ -75,9 +75,6 @@ static int run_search(job *work, ozma_search *search, ozma_recording *recording)
         work->progress = cli_progress_start(info, work->chosen.quiet);
         status = ozma_search_run(search, recording, &error);
     }
-    if (status == OZMA_STOPPED && cli_interrupted() == CLI_END_STREAM &&
-        work->write_error.status == OZMA_OK)
-        status = ozma_search_finish(search, &error);
     cli_set_stream(NULL);
     cli_erase_status();
     if (status == OZMA_OK && cli_interrupted() != CLI_ABORT &&
@@ -166,11 +163,12 @@ static int check_usage(const settings *chosen, int count, char **files)
 {
     if (chosen->search.has_false_alarms && !isnan(chosen->search.options.snr))
         return cli_usage_error(&cli_search, "give either --false-alarms or --snr, not both");
-    int from_standard_input = 0;
+    const char *mask_path = chosen->search.mask_path;
+    int from_standard_input = mask_path && strcmp(mask_path, "-") == 0;
     for (int i = 0; i < count; i++)
         from_standard_input += strcmp(files[i], "-") == 0;
     if (from_standard_input > 1)
-        return cli_usage_error(&cli_search, "standard input (-) can be searched only once");
+        return cli_usage_error(&cli_search, "standard input (-) can be read only once");
     if (chosen->stats_path && cli_outputs_collide(chosen->output.path, chosen->stats_path))
         return cli_usage_error(&cli_search, "%s: the hits and --stats need a file each",
                                chosen->stats_path);
@@ -244,6 +242,29 @@ static int search_files(job *work, int count, char **files)
     return cli_tally_status(&tally);
 }
 
+static bool is_data_of(const char *data, const char *meta)
+{
+    const char *extension = strrchr(data, '.');
+    if (!extension || strcmp(extension, ".sigmf-data") != 0)
+        return false;
+    size_t stem = (size_t)(extension - data);
+    return strncmp(data, meta, stem) == 0 && strcmp(meta + stem, ".sigmf-meta") == 0;
+}
+
+/* A pattern such as "sky*" names both halves of a SigMF recording. Returns the files left. */
+static int drop_paired_data(int count, char **files)
+{
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        bool is_paired = false;
+        for (int j = 0; j < count && !is_paired; j++)
+            is_paired = is_data_of(files[i], files[j]);
+        if (!is_paired)
+            files[kept++] = files[i];
+    }
+    return kept;
+}
+
 static int run(int argc, char **argv)
 {
     job work = {.started = cli_now()};
@@ -255,6 +276,7 @@ static int run(int argc, char **argv)
     int status;
     if (!cli_parse_options(&cli_search, &argc, argv, chosen, &status))
         return status;
+    argc = drop_paired_data(argc, argv);
     chosen->output.recordings = (size_t)argc;
     status = check_usage(chosen, argc, argv);
     if (status != CLI_DONE)

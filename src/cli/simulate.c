@@ -238,9 +238,8 @@ const cli_command cli_simulate = {
         "Its offset is from the centre; freq=HZ gives the frequency itself instead.\n"
         "With no option but -o, writes a demonstration with one tone and one burst.",
     .groups = groups,
-    .examples =
-        "  ozma simulate -o demo.wav\n"
-        "  ozma simulate --rate 1M --center 1420M --tone freq=1420.4M,db=15 -o t.sigmf-meta\n"
-        "  ozma simulate --burst offset=3k,width=500,db=8,start=1,duration=200ms -o b.wav\n"
-        "  ozma simulate --samples 2^28 --bandpass fall=10,ripple=0.3 -o noise.cs8\n",
+    .examples = "  ozma simulate -o demo.wav\n"
+                "  ozma simulate --rate 1M --center 1.4G --tone freq=1400.4M,db=9 -o t.sigmf-meta\n"
+                "  ozma simulate --burst offset=3k,width=500,db=8,start=1,duration=200ms -o b.wav\n"
+                "  ozma simulate --samples 2^28 --bandpass fall=10,ripple=0.3 -o noise.cs8\n",
     .run = run};
