@@ -45,7 +45,11 @@ def run(command: Sequence[str]) -> Run:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
         started = time.perf_counter()
         process = subprocess.Popen(command, stdout=output, stderr=messages)
-        _, status, usage = os.wait4(process.pid, 0)
+        try:
+            _, status, usage = os.wait4(process.pid, 0)
+        except KeyboardInterrupt:
+            process.kill()
+            raise
         seconds = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
@@ -132,8 +136,8 @@ def tune_floor(floor: str, path: Path) -> list[str]:
 def gpu_part(options: argparse.Namespace, long: Path, short: Path) -> None:
     floor = tune_floor(options.peer, long)
     searches = {case: search(options, long, *case) for case in GPU_CASES}
-    for case in GPU_CASES:
-        run(search(options, short, *case))  # fills the kernel cache
+    for command in searches.values():
+        run(command)  # fills the kernel cache
     runs = interleave({FLOOR: floor, **searches}, options.repeats)
     stats = {case: search_stats(command, long.parent) for case, command in searches.items()}
 
