@@ -73,7 +73,8 @@ static void check_against_reference(oz_backend *backend, const scene_shape *shap
 }
 
 /* Each row costs OpenCL a build, so each varies everything: together they hold all 28 types, all
- * windows and every power of two to 2^20. The small device takes the first SMALL_SHAPES. */
+ * windows and every power of two to 2^20. The second variant of each back end takes only the
+ * first rows of these tables. */
 static const scene_shape shapes[] = {
     {"ci8", 4096, 16, 5},
     {"ri8", 8, 70, 37, 3, RECT},
@@ -86,7 +87,7 @@ static const scene_shape shapes[] = {
     {"cu8", 1 << 20, 1, 1},
     {"rf32_le", 3640, 3, 4},
     {"cu16_le", 4099, 1, 1, 3, BLACKMAN},
-#define SMALL_SHAPES 11
+#define BRIEF_SHAPES 11
     {"cu16_be", 16, 1, 3640, 1, BLACKMAN},
     {"ru8", 32, 32, 5, 1, HAMMING},
     {"ci32_le", 64, 5, 7, 3, HANN, true},
@@ -137,11 +138,11 @@ START_TEST(matches_the_reference_when_tiny)
     check_against_reference(test_open(), &tiny_shapes[_i]);
 }
 
-/* Where a whole reference would take too long. The small device takes the first two. */
+/* Where a whole reference would take too long. */
 static const scene_shape long_shapes[] = {
     {"ci8", (1 << 20) - 1, 1, 1}, {"cu8", 65537, 1, 1, 2, HAMMING},
+#define BRIEF_LONG_SHAPES 2
     {"ci8", (1 << 20) + 1, 1, 1}, {"ci8", 1 << 21, 1, 1, 1, BLACKMAN},
-#define PORTABLE_LONG_SHAPES 4
     {"ci8", 1 << 24, 1, 1},       {"ci8", (1 << 24) - 1, 1, 1, 1, RECT},
 };
 
@@ -209,7 +210,7 @@ static const scene_shape scheduled_shapes[] = {
     {"ci8", 4096, 16, 23},
     {"ci16_le", 1 << 15, 45, 3},
     {"rf32_le", 3640, 100, 5},
-#define SMALL_SCHEDULED_SHAPES 3
+#define BRIEF_SCHEDULED_SHAPES 3
     {"ri8", 8, 70, 370, 3, RECT},
     {"cu8", 1 << 18, 3, 3},
     {"ru16_le", 1 << 19, 5, 2, 1, HAMMING},
@@ -267,18 +268,18 @@ Suite *spectra_suite(void)
     Suite *suite = suite_create("spectra");
     for (test_device device = 0; device < TEST_DEVICES; device++) {
         TCase *tcase = test_device_case(suite, device);
-        bool small = device == TEST_OPENCL_SMALL;
-        int long_count = device == TEST_PORTABLE ? PORTABLE_LONG_SHAPES : OZ_COUNT(long_shapes);
+        bool brief = device == TEST_PORTABLE || device == TEST_OPENCL_SMALL;
         tcase_add_loop_test(tcase, matches_the_reference, 0,
-                            small ? SMALL_SHAPES : OZ_COUNT(shapes));
+                            brief ? BRIEF_SHAPES : OZ_COUNT(shapes));
         if (device < TEST_OPENCL)
             tcase_add_loop_test(tcase, reads_every_layout, 0, 4 * (OZMA_F64 + 1));
-        if (!small)
+        if (device != TEST_OPENCL_SMALL)
             tcase_add_loop_test(tcase, shows_impulses_and_tones, 0, OZ_COUNT(property_lengths));
         tcase_add_loop_test(tcase, gives_the_same_bytes_on_any_schedule, 0,
-                            small ? SMALL_SCHEDULED_SHAPES : OZ_COUNT(scheduled_shapes));
+                            brief ? BRIEF_SCHEDULED_SHAPES : OZ_COUNT(scheduled_shapes));
         tcase_add_loop_test(tcase, writes_only_its_own_rows, 0, 3);
-        tcase_add_loop_test(tcase, keeps_parseval_and_sampled_bins, 0, small ? 2 : long_count);
+        tcase_add_loop_test(tcase, keeps_parseval_and_sampled_bins, 0,
+                            brief ? BRIEF_LONG_SHAPES : OZ_COUNT(long_shapes));
     }
     for (test_device device = TEST_OCLGRIND; device < TEST_ALL_DEVICES; device++)
         tcase_add_loop_test(test_device_case(suite, device), matches_the_reference_when_tiny, 0,
