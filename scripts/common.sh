@@ -78,6 +78,7 @@ missing_for_build() {
 missing_for_tests() {
     missing_for_build
     has_library check || echo check
+    has_program python3 || echo python3
     if compgen -G '/etc/OpenCL/vendors/*pocl*' >/dev/null; then
         return
     elif has_apt; then
