@@ -140,6 +140,11 @@ kernel void accumulate(global float *restrict means, global float *restrict coun
     if (bin >= bins)
         return;
     const float count = counts[bin] + new_counts[bin];
-    means[bin] += (new_means[bin] - means[bin]) * (count > 0.0f ? new_counts[bin] / count : 1.0f);
+    /* A step from the lighter mean could cancel the heavier one's digits. */
+    const bool old_is_heavier = counts[bin] > new_counts[bin];
+    const float heavy = old_is_heavier ? means[bin] : new_means[bin];
+    const float light = old_is_heavier ? new_means[bin] : means[bin];
+    const float share = count > 0.0f ? fmin(counts[bin], new_counts[bin]) / count : 0.0f;
+    means[bin] = heavy + (light - heavy) * share;
     counts[bin] = count;
 }

@@ -143,7 +143,7 @@ kernel void fit_level(global const float *restrict means, global const float *re
         const float fit =
             fmin(fmax(chosen.bias * fits[window * BLOCK + i], rule.fit_low * medians[bin]),
                  rule.fit_high * medians[bin]);
-        const float level = is_hump ? wide : fit;
+        const float level = as_level(is_hump ? wide : fit);
         const float ratio = fmin(mean / level, FLT_MAX);
         const float shortfall = fmax(rule.count / counts[bin], 1.0f);
         const float own_margin = is_hump ? rule.windows[0].tone_bar - 1.0f

@@ -34,7 +34,8 @@ typedef struct {
  *    highest part, but at most 1: a level may only fall where the whole band does;
  *  - a dip, if its gain times `dip` is less than the median (the upper one of an even number) of
  *    the gains above 0 from two groups before to two after. That median becomes its gain.
- * Other groups are steady. A row is dead if its group's gain is 0 or its samples never varied. */
+ * A gain of 0 is no dip, and a crowded group stays crowded in one. Other groups are steady.
+ * A row is dead if its group's gain is 0 or its samples never varied. */
 typedef struct {
     float spread, dip;
 } oz_gain_rule;
@@ -81,7 +82,8 @@ typedef struct {
  *  level   = bias * fit(w), held within [fit_low, fit_high] * median
  *  margin  = (tone_bar - 1) * rough * penalty * (s + sqrt(s)) / 2
  * except on a hump, where the mean exceeds `hump` times the wide level. There the level is the
- * wide level, and the margin is (the tone_bar of window 0 - 1) * penalty. */
+ * wide level, and the margin is (the tone_bar of window 0 - 1) * penalty.
+ * Either level is then held within [OZ_LEAST_LEVEL, FLT_MAX]. */
 typedef struct {
     uint32_t window_count, guard;
     float count;

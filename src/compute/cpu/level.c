@@ -46,7 +46,7 @@ OZ_INLINE void smooth_strip(void *context, size_t index, unsigned worker)
     for (uint32_t i = 0; i < OZ_MIN(job->bins - first, (uint32_t)OZ_STRIP); i++) {
         const float own = job->ranked[first + i];
         const float level = own > 2 * medians[i] ? own : medians[i];
-        job->level[first + i] = oz_lower(oz_higher(level, OZ_LEAST_LEVEL), FLT_MAX);
+        job->level[first + i] = oz_as_level(level);
     }
 }
 OZ_CPU_TASK(smooth_strip)
@@ -196,7 +196,7 @@ OZ_INLINE void sum_panel(void *context, size_t index, unsigned worker)
     }
     for (size_t i = 0; i < count; i++) {
         const float mean = counts[i] > 0 ? sums[i] / counts[i] : job->level[first + i];
-        job->means[first + i] = oz_lower(oz_higher(mean, OZ_LEAST_LEVEL), FLT_MAX);
+        job->means[first + i] = oz_as_level(mean);
         job->counts[first + i] = counts[i];
     }
 }
@@ -237,8 +237,13 @@ OZ_INLINE void accumulate_bins(void *context, size_t index, unsigned worker)
     const size_t end = OZ_MIN((index + 1) * TASK_CELLS, job->bins);
     for (size_t bin = index * TASK_CELLS; bin < end; bin++) {
         const float count = job->counts[bin] + job->new_counts[bin];
-        const float share = count > 0 ? job->new_counts[bin] / count : 1;
-        job->means[bin] += (job->new_means[bin] - job->means[bin]) * share;
+        /* A step from the lighter mean could cancel the heavier one's digits. */
+        const bool old_is_heavier = job->counts[bin] > job->new_counts[bin];
+        const float heavy = old_is_heavier ? job->means[bin] : job->new_means[bin];
+        const float light = old_is_heavier ? job->new_means[bin] : job->means[bin];
+        const float share =
+            count > 0 ? oz_lower(job->counts[bin], job->new_counts[bin]) / count : 0;
+        job->means[bin] = heavy + (light - heavy) * share;
         job->counts[bin] = count;
     }
 }

@@ -31,6 +31,11 @@ OZ_INLINE float oz_higher(float a, float b)
     return a > b ? a : b;
 }
 
+OZ_INLINE float oz_as_level(float value)
+{
+    return oz_lower(oz_higher(value, OZ_LEAST_LEVEL), FLT_MAX);
+}
+
 /* Copies `count` values from bin `first` on, mirroring the band at its ends. */
 OZ_INLINE void oz_copy_mirrored(float *to, const float *from, uint32_t bins, int64_t first,
                                 size_t count)

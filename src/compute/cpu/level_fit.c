@@ -118,7 +118,7 @@ OZ_INLINE void set_bars(const fit_job *job, const block *work, uint32_t first, u
         const float fit = oz_lower(
             oz_higher(chosen.bias * work->fits[window][i], rule.fit_low * work->medians[i]),
             rule.fit_high * work->medians[i]);
-        const float level = is_hump ? work->wide[i] : fit;
+        const float level = oz_as_level(is_hump ? work->wide[i] : fit);
         const float ratio = oz_lower(mean / level, FLT_MAX);
         const float shortfall = oz_higher(rule.count / job->counts[bin], 1);
         const float own_margin =
