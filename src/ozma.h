@@ -99,7 +99,8 @@ typedef struct ozma_info {
     ozma_sample_type type;
     unsigned channels;
     bool swap_iq;
-    uint64_t samples; /* in each channel; OZMA_UNKNOWN_LENGTH for a stream */
+    bool channels_alike; /* copies of one source, so that a signal in several is one hit */
+    uint64_t samples;    /* in each channel; OZMA_UNKNOWN_LENGTH for a stream */
     double rate_hz;
     double center_hz; /* added to the frequencies of I/Q samples; real ones report their offset */
     double start_mjd;

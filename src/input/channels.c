@@ -150,6 +150,8 @@ static ozma_status guess_use(ozma_recording *recording, ozma_channel_use *use, o
     likeness sum = {0};
     ozma_status status = recording->source.is_stream ? examine_stream(recording, &sum, error)
                                                      : examine_file(recording, &sum, error);
+    recording->info.channels_alike =
+        sum.difference < TWIN_DIFFERENCE * sum.places && recording->info.channels == 2;
     if (sum.difference >= TWIN_DIFFERENCE * sum.places)
         *use = OZMA_CHANNELS_IQ;
     else if (status == OZMA_OK)

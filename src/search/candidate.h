@@ -11,6 +11,7 @@
 typedef struct {
     double start_s, end_s, mjd_at_zero;
     double freq_hz, low_hz, high_hz;
+    double body_hz; /* of a burst: its mean width, which is less than its band unless it is solid */
     double power, rows; /* a mean, and how many rows it is of */
     double log10_p;
     double strength; /* the excess in the samples' own units, comparable across lengths */

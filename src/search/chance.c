@@ -49,18 +49,34 @@ double oz_log10_tail(double shape, double power)
     return (log_factor + log(upper_fraction(shape, x))) / M_LN10;
 }
 
+static double normal_tail(double z)
+{
+    return erfc(z * M_SQRT1_2) / 2;
+}
+
 double oz_deviate(double chance)
 {
     double low = -10;
     double high = 38;
     for (int i = 0; i < HALVINGS; i++) {
         double middle = (low + high) / 2;
-        if (erfc(middle * M_SQRT1_2) / 2 > chance)
+        if (normal_tail(middle) > chance)
             low = middle;
         else
             high = middle;
     }
     return high;
+}
+
+double oz_crossing_deviate(double chance, double correlation)
+{
+    double z = oz_deviate(chance);
+    for (int i = 0; i < 4; i++) {
+        const double neighbour_above =
+            (1 + correlation) * normal_tail(z * sqrt((1 - correlation) / (1 + correlation)));
+        z = oz_deviate(fmin(chance / (1 - fmin(neighbour_above, 0.5)), 0.5));
+    }
+    return z;
 }
 
 /* The saddlepoint approximation r*, whose tail is within 10% of the truth even for shape 1. */

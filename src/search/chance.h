@@ -12,6 +12,10 @@ double oz_log10_tail(double shape, double power);
 /* The z whose upper tail is `chance`, which lies in [1e-300, 1). */
 double oz_deviate(double chance);
 
+/* The z above which a chain of normal values rises with this chance at each step, when neighbours
+ * have this correlation. Neighbours above it make one hit, so it is lower than oz_deviate's. */
+double oz_crossing_deviate(double chance, double correlation);
+
 /* The quantile at z of a mean of `shape`, divided by an independent one of `level_shape`. */
 double oz_ratio_quantile(double shape, double level_shape, double z);
 

@@ -121,6 +121,17 @@ static oz_claim tone_claims_spike(const oz_plan *plan, const oz_candidate *tone,
     return is_leak(plan, window, tone, spike) ? OZ_ECHO : OZ_SEPARATE;
 }
 
+/* A solid burst sheds fragments at its edges and, far below its peak, for some way beyond. */
+static bool is_fringe(const oz_plan *plan, const oz_candidate *burst, const oz_candidate *other)
+{
+    const double row_s = longer_row(plan, burst, other);
+    if (burst->body_hz < width(burst) / 4 || other->start_s < burst->start_s - 1.5 * row_s ||
+        other->end_s > burst->end_s + 1.5 * row_s)
+        return false;
+    const double reach = other->power < burst->power / 1000 ? 0.75 : 0.125;
+    return -shared_hz(burst, other) < reach * burst->body_hz;
+}
+
 static oz_claim spike_claims_spike(const oz_plan *plan, const oz_candidate *owner,
                                    const oz_candidate *other, bool wrapped)
 {
@@ -131,16 +142,20 @@ static oz_claim spike_claims_spike(const oz_plan *plan, const oz_candidate *owne
     if (wrapped)
         return shared_hz(owner, other) >= -(2 * OZ_NEAR_BINS + 1) * bin_hz ? OZ_ECHO : OZ_SEPARATE;
     if (shared_hz(owner, other) < -0.5 * bin_hz)
-        return OZ_SEPARATE;
-    if (owner->grid != other->grid)
+        return is_fringe(plan, owner, other) ? OZ_ECHO : OZ_SEPARATE;
+    if (owner->grid != other->grid || owner->channel != other->channel)
         return shared_seconds(owner, other) > 1e-6 * row_s ? OZ_ECHO : OZ_SEPARATE;
+    if (other->depth != OZ_CELL_DEPTH)
+        return OZ_PART;
     /* Two regions of one grid have already proved not to be connected. */
-    return other->depth == OZ_CELL_DEPTH ? OZ_SEPARATE : OZ_PART;
+    return is_fringe(plan, owner, other) ? OZ_ECHO : OZ_SEPARATE;
 }
 
 oz_claim oz_judge_claim(const oz_plan *plan, const oz_candidate *owner, const oz_candidate *other,
                         bool wrapped)
 {
+    if (owner->channel != other->channel && !plan->info.channels_alike)
+        return OZ_SEPARATE;
     if (owner->kind == OZMA_SPIKE)
         return spike_claims_spike(plan, owner, other, wrapped);
     return other->kind == OZMA_TONE ? tone_claims_tone(plan, owner, other)

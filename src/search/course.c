@@ -101,17 +101,19 @@ static void apply(const oz_tile *tile, const course *path, oz_candidate *tone)
 {
     const interval part = presence(path);
     const double rows = rows_in(path, part);
-    if (rows < tile->rows) {
+    const bool is_short = rows < fmax(2, OZ_TONE_SHARE * tile->rows);
+    const double excess = rows < tile->rows ? excess_in(path, part) / rows : tone->power - 1;
+    tone->steady = !is_short && is_steady(path, part, excess);
+    /* Between two bursts that happen to cross the path there is no tone to measure. */
+    if (rows < tile->rows && (is_short || tone->steady)) {
         tone->row = tile->first_row + (uint64_t)path->rows[part.first];
         tone->start_s = oz_row_time(tile, tone->row);
         tone->end_s = oz_row_time(tile, tone->row + (uint64_t)rows);
-        oz_set_power(tone, tile->grid, 1 + excess_in(path, part) / rows, rows);
+        oz_set_power(tone, tile->grid, 1 + excess, rows);
     }
-    const bool is_short = rows < fmax(2, OZ_TONE_SHARE * tile->rows);
     /* With a single row there is no telling, and the search finds what it was asked for. */
     if (is_short && (tile->rows > 1 || (tile->plan->options.find & OZMA_SPIKE)))
         tone->kind = OZMA_SPIKE;
-    tone->steady = !is_short && is_steady(path, part, tone->power - 1);
 }
 
 static void follow_batch(const oz_tile *tile, oz_candidate *tones, size_t count)

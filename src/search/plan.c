@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "core/sample.h"
+#include "core/window.h"
 #include "search/chance.h"
 #include "search/settings.h"
 
@@ -178,7 +179,8 @@ static double threshold_for(const oz_plan *plan, bool wanted, double share, doub
 {
     double hits = wanted ? plan->options.false_alarms : unwanted_false_alarms;
     double chance = hits * share / plan->grid_count / fmax(trials, 1);
-    return oz_deviate(OZ_CLAMP(chance, 1e-300, 0.4));
+    return oz_crossing_deviate(OZ_CLAMP(chance, 1e-300, 0.4),
+                               oz_window_correlation(plan->options.window, 1));
 }
 
 /* Shares the false alarms evenly among lengths, then kinds, then a tone's depths. Returns whether

@@ -69,13 +69,20 @@ static double fit_variance(ozma_window window, oz_parabola fit, int guard, int r
     return variance;
 }
 
-/* The threshold of a detector, relative to a level that has been multiplied by `bias`. */
-static float bar(const oz_plan *plan, ozma_kind kind, double z, double shape, double level_shape,
-                 double bias)
+/* The threshold for a mean of so many spectra: the one that --snr asks for, if it applies. */
+static float bar(const oz_plan *plan, ozma_kind kind, double spectra, double by_chance)
 {
-    if ((plan->options.find & kind) && !isnan(plan->options.snr))
-        return (float)(1 + plan->options.snr / sqrt(shape));
-    return (float)(oz_ratio_quantile(shape, level_shape, z) / bias);
+    const bool by_snr = (plan->options.find & kind) && !isnan(plan->options.snr);
+    return (float)(by_snr ? 1 + plan->options.snr / sqrt(spectra) : by_chance);
+}
+
+/* For a level with this relative variance, which has been multiplied by `bias`. */
+static float cell_bar(const oz_plan *plan, const oz_grid *grid, double variance, double bias)
+{
+    const double spectra = grid->spec.average;
+    const double gain_variance = 1 / box_shape(grid, grid->grouping.group_rows, grid->bins);
+    return bar(plan, OZMA_SPIKE, spectra,
+               oz_ratio_quantile(spectra, 1 / (variance + gain_variance), grid->spike_z) / bias);
 }
 
 /* Shallow means need wide windows to beat their noise down. The widest one only tests the rest. */
@@ -87,19 +94,32 @@ static uint32_t count_windows(const oz_grid *grid, double shape)
     return count;
 }
 
+static uint32_t guard_bins(ozma_window window)
+{
+    return oz_window_correlation(window, 2) > 0.05 ? 2 : 1;
+}
+
+/* A deep sum is of ratios to each span's fit. Fitting it again does not undo that fit's error, but
+ * adds twice its variance. */
+static double deep_variance(const oz_grid *grid)
+{
+    const uint32_t guard = guard_bins(grid->spec.window);
+    const uint32_t usual = count_windows(grid, (double)grid->span_rows * grid->spec.average) - 2;
+    return 1 + 2 * fit_variance(grid->spec.window, oz_parabola_weights(guard, usual), (int)guard,
+                                OZ_FIT_REACH << usual);
+}
+
 oz_fit_rule oz_make_fit_rule(const oz_plan *plan, const oz_grid *grid, unsigned depth, double rows)
 {
     const ozma_window window = grid->spec.window;
-    const double cell = grid->spec.average;
-    const double shape = rows * cell;
-    const double gain_shape = box_shape(grid, grid->grouping.group_rows, grid->bins);
+    const double shape = rows * grid->spec.average / (depth ? deep_variance(grid) : 1);
     /* A median is worth about 60% of the values that it is taken from. */
     const double median_shape = 0.6 * box_shape(grid, rows, 2 * OZ_MEDIAN_REACH + 1);
     const double own_z = rows < 128 ? line_z : outlier_z;
 
     oz_fit_rule rule = {
         .window_count = count_windows(grid, shape),
-        .guard = oz_window_correlation(window, 2) > 0.05 ? 2 : 1,
+        .guard = guard_bins(window),
         .count = (float)rows,
         .median_scale = (float)(1 / quantile(shape, 0)),
         .clean_low =
@@ -109,8 +129,7 @@ oz_fit_rule oz_make_fit_rule(const oz_plan *plan, const oz_grid *grid, unsigned 
         .fit_high = (float)fmax(median_error, 1 / quantile(median_shape, -outlier_z)),
         .own_low = (float)quantile(shape, -own_z),
         .own_high = (float)quantile(shape, own_z),
-        .own_cell_bar =
-            bar(plan, OZMA_SPIKE, grid->spike_z, cell, 1 / (1 / shape + 1 / gain_shape), 1)};
+        .own_cell_bar = cell_bar(plan, grid, 1 / shape, 1)};
 
     for (uint32_t i = 0; i < rule.window_count; i++) {
         const oz_parabola fit = oz_parabola_weights(rule.guard, i);
@@ -122,9 +141,9 @@ oz_fit_rule oz_make_fit_rule(const oz_plan *plan, const oz_grid *grid, unsigned 
             .quadratic = (float)fit.quadratic,
             .bias = (float)bias,
             .deviation = (float)sqrt(1 / shape + variance),
-            .tone_bar = bar(plan, OZMA_TONE, grid->depths[depth].z, shape, 1 / variance, bias),
-            .cell_bar =
-                bar(plan, OZMA_SPIKE, grid->spike_z, cell, 1 / (variance + 1 / gain_shape), bias)};
+            .tone_bar = bar(plan, OZMA_TONE, rows * grid->spec.average,
+                            oz_ratio_quantile(shape, 1 / variance, grid->depths[depth].z) / bias),
+            .cell_bar = cell_bar(plan, grid, variance, bias)};
     }
     rule.hump = (float)fmax(least_hump, 1.5 * rule.windows[0].tone_bar);
     return rule;

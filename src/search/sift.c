@@ -52,7 +52,7 @@ static void claim(void *context, size_t index)
     oz_candidate other = work->candidates[index];
     const int order = OZ_COMPARE(class_of(owner), class_of(&other));
     const bool outranks = order ? order < 0 : work->current < index;
-    if (!outranks || work->absorbed[index] || other.channel != owner->channel)
+    if (!outranks || work->absorbed[index])
         return;
     other.freq_hz -= work->shift_hz;
     other.low_hz -= work->shift_hz;

@@ -182,6 +182,9 @@ static oz_candidate make_candidate(const oz_tile *tile, const oz_region *region)
     const double high = fmax(burst.bin, (double)region->high_bin - OZ_NEAR_BINS);
     burst.low_hz = oz_bin_frequency(tile->grid, tile->stretch, low - 0.5);
     burst.high_hz = oz_bin_frequency(tile->grid, tile->stretch, high + 0.5);
+    const double mean_bins =
+        (double)region->cells / (double)(region->last_row - region->first_row + 1);
+    burst.body_hz = fmax(mean_bins - 2 * OZ_NEAR_BINS, 0) * tile->grid->bin_hz;
     return burst;
 }
 

@@ -5,8 +5,13 @@
 #include "search/course.h"
 #include "search/doubt.h"
 
+enum {
+    FLAT_TOP_BINS = 8 /* on a line so wide, noise decides which bin is highest */
+};
+
 typedef struct {
     oz_record top;
+    double centre;              /* of the excess, in bins */
     uint32_t low_bin, high_bin; /* the outermost with half the top's excess */
 } peak;
 
@@ -55,7 +60,13 @@ static size_t take_peak(const oz_records *bins, size_t first, float bar, peak *f
         low++;
     while (high > top && items[high].power < half)
         high--;
-    *found = (peak){items[top], items[low].index, items[high].index};
+    double moment = 0;
+    double total = 0;
+    for (size_t i = low; i <= high; i++) {
+        moment += (double)items[i].power * items[i].index;
+        total += items[i].power;
+    }
+    *found = (peak){items[top], moment / total, items[low].index, items[high].index};
     return end;
 }
 
@@ -83,6 +94,8 @@ static oz_candidate make_tone(const oz_tile *tile, const oz_sum *sum, const peak
     tone.flags = oz_damage_flags(tile->grid, sum->rows, sum->clipped, sum->invalid);
     tone.row = sum->first_row;
     tone.start_s = oz_row_time(tile, sum->first_row);
+    if (found->high_bin - found->low_bin >= FLAT_TOP_BINS)
+        tone.freq_hz = oz_bin_frequency(tile->grid, tile->stretch, found->centre);
     tone.low_hz = oz_bin_frequency(tile->grid, tile->stretch, found->low_bin - 0.5);
     tone.high_hz = oz_bin_frequency(tile->grid, tile->stretch, found->high_bin + 0.5);
     oz_set_power(&tone, tile->grid, found->top.power, sum->rows);
