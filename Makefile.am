@@ -27,7 +27,7 @@ EXTRA_PROGRAMS =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = docs scripts
+EXTRA_DIST = docs
 
 include src/core/local.mk
 include src/input/local.mk

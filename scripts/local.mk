@@ -2,3 +2,7 @@ EXTRA_PROGRAMS += scripts/bench/floor
 scripts_bench_floor_SOURCES = scripts/bench/floor.c
 scripts_bench_floor_LDADD = $(OPENCL_LIBS)
 CLEANFILES += scripts/bench/floor
+
+# By name, since a build leaves its products in scripts/bench.
+EXTRA_DIST += scripts/common.sh scripts/run scripts/test \
+	scripts/bench/cufft_baseline.cu scripts/bench/search.py scripts/bench/spectra.sh
