@@ -1,6 +1,6 @@
 /* Adds the sums of bundles to their rows, in order: one work-item for each bin of each row. */
 
-#define AHEAD 64 /* loads in flight, since the additions have to wait for each other */
+#define AHEAD 32 /* loads in flight, since the additions have to wait for each other */
 
 /* `first` counts bundles from the start of the first row. */
 kernel void add_bundles(global const float *restrict bundles, uint first, uint count,

@@ -8,7 +8,7 @@
  *   DONE                           the product of the lengths of the earlier stages
  *   EXCHANGE_PARTS                 1, or 2 to pass real and imaginary parts through half the memory
  *   LANE_CELLS                     the local memory of a team
- *   IS_GPU
+ *   IN_REGISTERS                   0 for a kernel that is slower, but builds three times as fast
  *
  * A program is this file, one load, one store, and fft_stage.cl, which joins them.
  */
@@ -16,8 +16,7 @@
 #define COLUMNS (SIZE / LENGTH)
 #define TEAM (LENGTH / POINTS)
 
-/* A GPU needs the points in registers. On a CPU, building that takes far longer than it saves. */
-#if IS_GPU
+#if IN_REGISTERS
 #define UNROLLED _Pragma("unroll")
 #else
 #define UNROLLED _Pragma("unroll 1")

@@ -37,8 +37,10 @@ fft_stage(global const void *restrict input, ulong input_offset,
     fft_place place = {team % COLUMNS, COLUMNS > 1 ? id / LANES : id % TEAM};
     fft_task task = find_task(team / COLUMNS, first, spectra, average, piece);
 
-    store_state state;
-    begin_store(&state, &job, place, task);
+#ifdef STORE_SUMS
+    float sums[POINTS];
+    begin_sums(sums, &job, place, task);
+#endif
     /* A team with fewer spectra than its neighbours still has to meet them at the barriers. */
     uint steps = min(piece, spectra);
 #pragma unroll 1
@@ -48,8 +50,14 @@ fft_stage(global const void *restrict input, ulong input_offset,
         load(points, &job, place, spectrum);
         transform(points, place, cells + lane * LANE_CELLS);
         if (task.first + step < task.end)
-            store(&state, points, &job, place, spectrum);
+#ifdef STORE_SUMS
+            add_to_sums(sums, points);
+#else
+            store(points, &job, place, spectrum);
+#endif
     }
+#ifdef STORE_SUMS
     if (task.first < task.end)
-        end_store(&state, &job, place, task);
+        store_sums(sums, &job, place, task);
+#endif
 }

@@ -6,9 +6,10 @@
 #include "core/sample.h"
 #include "core/window.h"
 
-/* A team works out its twiddles once for all its spectra, as long as that leaves enough groups. */
+/* A team works out its twiddles once for all its spectra, as long as that leaves enough items. */
 #define MOST_SHARING_SPECTRA 8
-#define GROUPS_A_UNIT 8
+#define ITEMS_A_UNIT 512U
+#define SHORTEST_SHARED 128U /* shorter neighbours must stay adjacent, to fill their accesses */
 
 static const struct {
     const char *files;
@@ -22,7 +23,8 @@ static const struct {
 };
 
 static const char *const store_files[] = {
-    [OZ_FFT_STORE_POWER] = "store_power.cl",
+    [OZ_FFT_STORE_POWER] = "bins.cl store_power.cl",
+    [OZ_FFT_STORE_SUMS] = "bins.cl store_sums.cl",
     [OZ_FFT_STORE_WORK] = "store_work.cl",
 };
 
@@ -108,13 +110,15 @@ static oz_cl_kernel *build_stage(oz_cl *cl, const oz_transform_spec *spec,
         snprintf(store_options, sizeof store_options, "-DCENTRED=%d -DPADDED=%d",
                  spec->type.is_complex, spec->length < shape->size);
 
+    /* The longer build does not pay on a CPU, nor for the filter, which is made only once. */
+    bool in_registers = cl->base.info.is_gpu && load != OZ_FFT_LOAD_CHIRP;
     const oz_fft_stage *stage = &shape->stages[index];
     oz_cl_program *program = oz_cl_get_program(
         cl, files,
         "-DSIZE=%u -DLENGTH=%u -DDONE=%u -DPOINTS=%u -DLANES=%u -DEXCHANGE_PARTS=%u "
-        "-DLANE_CELLS=%u -DIS_GPU=%d %s %s",
+        "-DLANE_CELLS=%u -DIN_REGISTERS=%d %s %s",
         shape->size, stage->length, stage->done, stage->points, stage->lanes, stage->exchange_parts,
-        stage->lane_cells, cl->base.info.is_gpu, load_options, store_options);
+        stage->lane_cells, in_registers, load_options, store_options);
     return oz_cl_get_kernel(cl, program, "fft_stage");
 }
 
@@ -136,10 +140,11 @@ bool oz_fft_build(oz_cl *cl, const oz_transform_spec *spec, const oz_fft_shape *
 }
 
 /* Where nothing is summed, the spectra may be shared out in any way. */
-static oz_fft_batch share_out(const oz_cl *cl, uint32_t spectra, uint64_t columns, uint32_t lanes)
+static oz_fft_batch share_out(const oz_cl *cl, uint32_t spectra, uint32_t size, uint32_t points)
 {
-    uint64_t groups_wanted = (uint64_t)GROUPS_A_UNIT * OZ_MAX(cl->base.info.compute_units, 1);
-    uint64_t most = spectra * columns / lanes / groups_wanted;
+    uint64_t items = (uint64_t)spectra * (size / points);
+    uint64_t items_wanted = (uint64_t)ITEMS_A_UNIT * OZ_MAX(cl->base.info.compute_units, 1);
+    uint64_t most = size < SHORTEST_SHARED ? 1 : OZ_CEIL_DIV(items, items_wanted);
     uint32_t tasks = OZ_CEIL_DIV(spectra, (uint32_t)OZ_CLAMP(most, 1, MOST_SHARING_SPECTRA));
     return (oz_fft_batch){0, spectra, spectra, OZ_CEIL_DIV(spectra, tasks)};
 }
@@ -153,9 +158,9 @@ void oz_fft_run(oz_cl *cl, const oz_fft_chain *chain, const oz_fft_buffers *buff
         bool is_last = i + 1 == chain->shape.stage_count;
         const oz_buffer *output = is_last ? buffers->output : buffers->work[i % 2];
         uint64_t columns = chain->shape.size / stage->length;
-        oz_fft_batch tasks = is_last && chain->store == OZ_FFT_STORE_POWER
+        oz_fft_batch tasks = is_last && chain->store == OZ_FFT_STORE_SUMS
                                  ? batch
-                                 : share_out(cl, batch.spectra, columns, stage->lanes);
+                                 : share_out(cl, batch.spectra, chain->shape.size, stage->points);
         size_t groups = (size_t)OZ_CEIL_DIV(oz_batch_pieces(tasks) * columns, stage->lanes);
         OZ_CL_LAUNCH(
             cl, chain->kernels[i], oz_cl_groups(groups, stage_items(stage)), oz_cl_buffer(input),

@@ -17,8 +17,9 @@ typedef enum {
 } oz_fft_load;
 
 typedef enum {
-    OZ_FFT_STORE_POWER,
-    OZ_FFT_STORE_WORK /* complex, in the order in which the first stage of a chain loads work */
+    OZ_FFT_STORE_POWER, /* a row for each spectrum */
+    OZ_FFT_STORE_SUMS,  /* a row for each piece */
+    OZ_FFT_STORE_WORK   /* complex, in the order in which the first stage of a chain loads work */
 } oz_fft_store;
 
 typedef struct {
@@ -41,7 +42,7 @@ typedef struct {
     uint64_t half_step[2];
 } oz_fft_chain;
 
-/* Rows of `average` spectra are cut into pieces, and STORE_POWER sums each piece. */
+/* Rows of `average` spectra are cut into pieces, and STORE_SUMS sums each piece. */
 typedef struct {
     uint32_t first; /* counted from the start of its row */
     uint32_t spectra, average, piece;

@@ -1,5 +1,6 @@
 # The kernels' files, embedded in the library.
 KERNEL_FILES = \
+	cl/bins.cl \
 	cl/bundles.cl \
 	cl/chirp.cl \
 	cl/dialect.cl \
@@ -21,6 +22,7 @@ KERNEL_FILES = \
 	cl/select.cl \
 	cl/sort.cl \
 	cl/store_power.cl \
+	cl/store_sums.cl \
 	cl/store_work.cl \
 	cl/survey.cl \
 	cl/window.cl

@@ -26,12 +26,11 @@ static bool build_chains(oz_cl *cl, oz_transform *transform, uint32_t group_size
 {
     const oz_transform_spec *spec = &transform->spec;
     oz_fft_shape shape = oz_fft_choose_shape(cl, spec->length, group_size);
+    oz_fft_store store = spec->average > 1 ? OZ_FFT_STORE_SUMS : OZ_FFT_STORE_POWER;
     transform->is_chirped = shape.size != spec->length;
     if (!transform->is_chirped)
-        return oz_fft_build(cl, spec, &shape, OZ_FFT_LOAD_SAMPLES, OZ_FFT_STORE_POWER,
-                            &transform->to_power);
-    return oz_fft_build(cl, spec, &shape, OZ_FFT_LOAD_FILTERED, OZ_FFT_STORE_POWER,
-                        &transform->to_power) &&
+        return oz_fft_build(cl, spec, &shape, OZ_FFT_LOAD_SAMPLES, store, &transform->to_power);
+    return oz_fft_build(cl, spec, &shape, OZ_FFT_LOAD_FILTERED, store, &transform->to_power) &&
            oz_fft_build(cl, spec, &shape, OZ_FFT_LOAD_CHIRPED, OZ_FFT_STORE_WORK,
                         &transform->to_convolve) &&
            oz_fft_build(cl, spec, &shape, OZ_FFT_LOAD_CHIRP, OZ_FFT_STORE_WORK,
