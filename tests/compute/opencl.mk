@@ -3,6 +3,7 @@ TESTS += tests/check_opencl
 tests_check_opencl_SOURCES = \
 	tests/compute/opencl_cache.c \
 	tests/compute/opencl_devices.c \
+	tests/compute/opencl_fft.c \
 	tests/compute/opencl_limits.c \
 	tests/compute/opencl_loads.c \
 	tests/compute/opencl_support.c \

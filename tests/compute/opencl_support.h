@@ -19,6 +19,7 @@ ozma_status add_on_device(oz_cl *cl, const char *max_group, size_t group_size);
 
 void add_cache_tests(Suite *suite);
 void add_device_tests(Suite *suite);
+void add_fft_tests(Suite *suite);
 void add_limit_tests(Suite *suite);
 void add_load_tests(Suite *suite);
 

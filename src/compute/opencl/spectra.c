@@ -12,6 +12,7 @@
 
 struct oz_transform {
     oz_transform_spec spec;
+    uint32_t size; /* of its FFTs */
     uint32_t bundle, row_bundles;
     uint32_t batch_bundles; /* what the buffers hold */
     /* Powers of two need only `to_power`. Other lengths are convolved with `filter` on the way. */
@@ -27,6 +28,7 @@ static bool build_chains(oz_cl *cl, oz_transform *transform, uint32_t group_size
     const oz_transform_spec *spec = &transform->spec;
     oz_fft_shape shape = oz_fft_choose_shape(cl, spec->length, group_size);
     oz_fft_store store = spec->average > 1 ? OZ_FFT_STORE_SUMS : OZ_FFT_STORE_POWER;
+    transform->size = shape.size;
     transform->is_chirped = shape.size != spec->length;
     if (!transform->is_chirped)
         return oz_fft_build(cl, spec, &shape, OZ_FFT_LOAD_SAMPLES, store, &transform->to_power);
@@ -64,7 +66,7 @@ static unsigned work_buffers(const oz_transform *transform)
 
 static uint64_t spectrum_bytes(const oz_transform *transform)
 {
-    return transform->to_power.shape.size * sizeof(cl_float2);
+    return transform->size * sizeof(cl_float2);
 }
 
 static uint64_t filter_bytes(const oz_transform *transform)
@@ -95,8 +97,7 @@ static uint32_t batch_bundles(const oz_backend *backend, const oz_transform *tra
     /* A run that starts with the short bundle of a row has one more. */
     uint64_t bundles = oz_pieces_before(most_spectra, average, transform->bundle) +
                        (average % transform->bundle != 0);
-    bundles =
-        OZ_MIN(bundles, MOST_BATCH_POINTS / transform->to_power.shape.size / transform->bundle);
+    bundles = OZ_MIN(bundles, MOST_BATCH_POINTS / transform->size / transform->bundle);
     uint64_t largest = OZ_MAX(work_bytes(transform), sum_bytes(transform));
     if (largest > 0) {
         bundles = OZ_MIN(bundles, backend->largest_buffer / largest);
