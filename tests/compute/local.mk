@@ -2,6 +2,10 @@ check_PROGRAMS += tests/check_compute
 TESTS += tests/check_compute
 tests_check_compute_SOURCES = \
 	tests/compute/harness.c tests/compute/harness.h \
+	tests/compute/level_fit_test.c \
+	tests/compute/level_reference.c tests/compute/level_reference.h \
+	tests/compute/level_support.c tests/compute/level_support.h \
+	tests/compute/level_test.c \
 	tests/compute/main.c \
 	tests/compute/memory_test.c \
 	tests/compute/pool_test.c \
