@@ -67,7 +67,7 @@ uint choose_window(local const float *losses, uint count)
     uint window = 0;
     for (; window < count && !(losses[window] > LEVEL_FIT_TOLERANCE * least); window++)
         least = fmin(losses[window], least);
-    return window > 2 ? window - 2 : 0;
+    return max(window, 2u) - 2; /* a conditional becomes an intrinsic that Oclgrind lacks */
 }
 
 uint count_below(local const float *values, float limit)
