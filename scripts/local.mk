@@ -5,4 +5,4 @@ CLEANFILES += scripts/bench/floor
 
 # By name, since a build leaves its products in scripts/bench.
 EXTRA_DIST += scripts/common.sh scripts/run scripts/test \
-	scripts/bench/cufft_baseline.cu scripts/bench/search.py
+	scripts/bench/cufft_baseline.cu scripts/bench/search.py scripts/bench/spectra.sh
