@@ -265,7 +265,7 @@ static void clean_bin(fitting *fit, uint32_t bin)
     fit->medians[bin] = median;
     fit->clean[bin] = outlier ? median : mean;
     fit->out.reached |= outlier ? FIT_CLEANED : 0;
-    const int64_t reach = (OZ_FIT_REACH << (rule->window_count - 1)) + 2 * OZ_FIT_BLOCK;
+    const int64_t reach = (OZ_FIT_REACH / 2 << rule->window_count) + 2 * OZ_FIT_BLOCK;
     for (int64_t x = -reach; tied && x <= reach; x++)
         fit->out.tied[mirrored(bin + x, fit->bins)] = true;
 }
