@@ -6,7 +6,7 @@
 
 typedef struct {
     float constant_weight, quadratic_weight;
-    float bias, deviation, tone_bar, cell_bar;
+    float bias, deviation, tolerance, tone_bar, cell_bar;
 } window_rule;
 
 typedef struct {
@@ -61,13 +61,18 @@ void fit_windows(const fit_rule *rule, local const float *clean, float median, l
     }
 }
 
-uint choose_window(local const float *losses, uint count)
+uint choose_window(const fit_rule *rule, local const float *losses)
 {
     float least = INFINITY;
-    uint window = 0;
-    for (; window < count && !(losses[window] > LEVEL_FIT_TOLERANCE * least); window++)
-        least = fmin(losses[window], least);
-    return max(window, 2u) - 2; /* a conditional becomes an intrinsic that Oclgrind lacks */
+    uint passed = 0;
+#pragma unroll
+    for (uint window = 0; window < LEVEL_MAX_WINDOWS; window++) {
+        if (window >= rule->window_count || losses[window] > least)
+            break;
+        least = fmin(losses[window] * rule->windows[window].tolerance, least);
+        passed++;
+    }
+    return max(passed, 2u) - 2;
 }
 
 uint count_below(local const float *values, float limit)
@@ -124,7 +129,7 @@ kernel void fit_level(global const float *restrict means, global const float *re
         losses[window] = loss;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    const uint window = choose_window(losses, rule.window_count);
+    const uint window = choose_window(&rule, losses);
     for (int i = item; i < BLOCK; i += items) {
         const float miss = fmax(misses[window * BLOCK + i], 0.0f);
         if (count_below(&misses[window * BLOCK], miss) <= BLOCK / 2)
@@ -133,6 +138,7 @@ kernel void fit_level(global const float *restrict means, global const float *re
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const window_rule chosen = window_at(&rule, window);
+    const float hump_margin = window_at(&rule, rule.window_count - 2).tone_bar - 1.0f;
     const float rough = as_float(median_miss) / (0.6745f * chosen.deviation);
     const float margin = (chosen.tone_bar - 1.0f) * (rough > LEVEL_ROUGH_BLOCK ? rough : 1.0f);
     for (int i = item; i < BLOCK && first + i < bins; i += items) {
@@ -146,8 +152,8 @@ kernel void fit_level(global const float *restrict means, global const float *re
         const float level = as_level(is_hump ? wide : fit);
         const float ratio = fmin(mean / level, FLT_MAX);
         const float shortfall = fmax(rule.count / counts[bin], 1.0f);
-        const float own_margin = is_hump ? rule.windows[0].tone_bar - 1.0f
-                                         : margin * (shortfall + sqrt(shortfall)) / 2.0f;
+        const float own_margin =
+            is_hump ? hump_margin : margin * (shortfall + sqrt(shortfall)) / 2.0f;
         const bool is_own = ratio < rule.own_low || ratio > rule.own_high;
         levels[bin] = level;
         ratios[bin] = ratio;

@@ -50,7 +50,7 @@ kernel void judge_groups(global const float *restrict all_means, uint parts, uin
         judged = (row_group){0.0f, UNEVEN};
     else if (4 * hot >= parts && judged.gain > LEVEL_CROWDED_GAIN)
         judged.state = CROWDED;
-    else if (hot && judged.gain * spread < 1.0f)
+    else if (hot >= LEVEL_UNEVEN_PARTS && judged.gain * spread < 1.0f)
         judged = (row_group){fmin(highest, 1.0f), UNEVEN};
     groups[at] = judged;
 }

@@ -13,6 +13,7 @@ enum {
     OZ_MEDIAN_REACH = 8, /* a running median takes this many values on each side */
     OZ_WIDE_STRIDE = 8,  /* between the medians of which the wide level is the median */
     OZ_MAX_PARTS = 32,   /* of the band, when a row's gain is measured */
+    OZ_UNEVEN_PARTS = 3, /* more than one narrow burst can touch */
     OZ_FIT_BLOCK = 64,   /* bins that choose their window together */
     OZ_FIT_REACH = 8,    /* of the narrowest window; each further one doubles it */
     OZ_MAX_WINDOWS = 7
@@ -30,8 +31,8 @@ typedef struct {
  * those within a factor `spread` of q, or 0 if one is not finite or q is 0. Parts above that range
  * are hot. The group is
  *  - crowded, if a quarter of its parts are hot and its gain exceeds OZ_CROWDED_GAIN;
- *  - uneven, if a part is hot and its gain is below 1 / spread. The gain becomes that of its
- *    highest part, but at most 1: a level may only fall where the whole band does;
+ *  - uneven, if OZ_UNEVEN_PARTS are hot and its gain is below 1 / spread. The gain becomes that of
+ * its highest part, but at most 1: a level may only fall where the whole band does;
  *  - a dip, if its gain times `dip` is less than the median (the upper one of an even number) of
  *    the gains above 0 from two groups before to two after. That median becomes its gain.
  * A gain of 0 is no dip, and a crowded group stays crowded in one. Other groups are steady.
@@ -64,6 +65,7 @@ typedef struct {
     float constant, quadratic; /* oz_parabola_weights */
     float bias;                /* the fit is multiplied by this */
     float deviation;           /* of a mean of noise from its fit, relative */
+    float tolerance;
     float tone_bar, cell_bar;
 } oz_window_rule;
 
@@ -74,7 +76,7 @@ typedef struct {
  *            and at most OZ_FIT_REACH << w bins away
  *  miss(w) = |clean - fit(w)| / median
  * For each block (mirrored if it is the last and short), with f the first window whose summed miss
- * exceeds OZ_FIT_TOLERANCE times that of a narrower one, or window_count if there is none:
+ * exceeds that of a narrower one times that one's tolerance, or window_count if there is none:
  *  w       = max(f - 2, 0)
  *  rough   = the miss(w) of rank OZ_FIT_BLOCK / 2, over 0.6745 * deviation; but 1 unless that
  *            exceeds OZ_ROUGH_BLOCK
@@ -82,17 +84,17 @@ typedef struct {
  *  level   = bias * fit(w), held within [fit_low, fit_high] * median
  *  margin  = (tone_bar - 1) * rough * penalty * (s + sqrt(s)) / 2
  * except on a hump, where the mean exceeds `hump` times the wide level. There the level is the
- * wide level, and the margin is (the tone_bar of window 0 - 1) * penalty.
+ * wide level, and the margin is (the tone_bar of window window_count - 2, less 1) * penalty.
  * Either level is then held within [OZ_LEAST_LEVEL, FLT_MAX]. */
 typedef struct {
-    uint32_t window_count, guard;
+    uint32_t window_count; /* at least 2 */
+    uint32_t guard;
     float count;
     float median_scale, clean_low, clean_high, fit_low, fit_high, hump;
     float own_low, own_high, own_cell_bar;
     oz_window_rule windows[OZ_MAX_WINDOWS];
 } oz_fit_rule;
 
-#define OZ_FIT_TOLERANCE 1.08F
 #define OZ_ROUGH_BLOCK 1.5F
 
 /* A fit is the sum of the values, each weighted by constant + quadratic * its distance squared. */

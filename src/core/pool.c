@@ -9,8 +9,8 @@
 #include "core/clock.h"
 #include "core/numbers.h"
 
-/* Jobs tend to follow each other closely, and waking a thread takes about this long. */
-#define POLL_SECONDS 100e-6
+/* Jobs follow each other closely, and waking a thread is slow. This outlasts a usual task. */
+#define POLL_SECONDS 500e-6
 
 typedef struct {
     oz_pool *pool;

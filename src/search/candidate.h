@@ -22,6 +22,7 @@ typedef struct {
     unsigned channel, grid;
     int depth;
     bool steady;   /* most of its rows show it, so it is no sum of bursts */
+    bool cut;      /* on a stream: it ends only because a report was due */
     bool open;     /* on a stream: it goes on, and is here only to absorb others */
     bool reported; /* on a stream: likewise, but it has been delivered */
 } oz_candidate;

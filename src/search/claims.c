@@ -82,8 +82,9 @@ static oz_claim tone_claims_tone(const oz_plan *plan, const oz_candidate *owner,
                                  const oz_candidate *other)
 {
     /* What a stream has reported does not silence the next minute of the same tone. */
-    const double needed_s =
-        owner->reported ? duration(other) / 2 : -2.5 * longer_row(plan, owner, other);
+    const bool has_seam = owner->cut || other->cut || owner->reported;
+    const double needed_s = has_seam ? fmin(duration(owner), duration(other)) / 2
+                                     : -2.5 * longer_row(plan, owner, other);
     if (shared_seconds(owner, other) < needed_s)
         return OZ_SEPARATE;
     const double bin_hz = coarser_bin(plan, owner, other);

@@ -71,8 +71,9 @@ static interval above(const course *path, double floor)
 static interval presence(const course *path)
 {
     const interval whole = {0, path->slices};
-    const double slice_deviation = sqrt(path->slices / rows_in(path, whole) / path->average);
-    const interval part = above(path, fmin(height(path) / 2, 4 * slice_deviation));
+    const double slice_rows = rows_in(path, whole) / path->slices;
+    const double least = fmin(height(path) / 2, 4 / sqrt(slice_rows * path->average));
+    const interval part = above(path, least);
     const double inside = rows_in(path, part);
     const double outside = rows_in(path, whole) - inside;
     if (outside <= 0)
@@ -83,7 +84,8 @@ static interval presence(const course *path)
     /* A steady tone of excess e beats with the noise, for a variance of 1 + 2 e. */
     const double variance = 1 + 2 * fmax(excess_in(path, whole), 0) / rows_in(path, whole);
     const double step_deviation = sqrt(variance * (1 / inside + 1 / outside) / path->average);
-    const bool absent = rest < 3 * sqrt(outside / path->average);
+    /* The slices in which it starts and ends may have been left out with some of it. */
+    const bool absent = rest < 3 * sqrt(outside / path->average) + least * (slice_rows - 1);
     return absent && step > 5 * step_deviation ? part : whole;
 }
 

@@ -151,32 +151,39 @@ static void find_tones(oz_tile *tile, oz_track *track, const oz_sum *sum, const 
     free(tones.items);
 }
 
-static void add_to_sum(const oz_tile *tile, oz_deep_sum *deep, unsigned depth, const oz_sum *span)
+/* Adds a span, or a sum that is complete, to the sum of the next depth, if there is one. */
+static void pass_down(const oz_tile *tile, oz_track *track, const oz_sum *part,
+                      const oz_profile *profile)
 {
     oz_backend *backend = tile->backend;
     const uint32_t bins = tile->grid->bins;
-    if (!deep->spans++) {
-        deep->sum = (oz_sum){.depth = depth, .first_row = span->first_row};
+    if (part->depth + 1 == tile->grid->depth_count)
+        return;
+    oz_deep_sum *deep = &track->sums[part->depth + 1];
+    if (!deep->parts++) {
+        deep->sum = (oz_sum){.depth = part->depth + 1, .first_row = part->first_row};
         backend->memory->clear(backend, deep->profile.means, bins * sizeof(float));
         backend->memory->clear(backend, deep->profile.counts, bins * sizeof(float));
     }
-    const oz_profile part = {tile->work->fit.ratios, tile->work->profile.counts};
-    backend->level->accumulate(backend, &deep->profile, &part, bins);
-    deep->sum.rows += span->rows;
-    deep->sum.clipped += span->clipped;
-    deep->sum.invalid += span->invalid;
+    backend->level->accumulate(backend, &deep->profile, profile, bins);
+    deep->sum.rows += part->rows;
+    deep->sum.clipped += part->clipped;
+    deep->sum.invalid += part->invalid;
 }
 
 /* Searches a deep sum that ends with this tile, and empties it. */
 static void search_sum(const oz_lane *lane, oz_tile *tile, oz_deep_sum *deep, oz_candidates *found)
 {
+    oz_track *track = &lane->tracks[tile->channel];
     const oz_sum *sum = &deep->sum;
-    if (deep->spans > 1 && sum->rows > 0) {
+    if (deep->parts > 1) {
         const oz_fit_rule rule = oz_make_fit_rule(tile->plan, tile->grid, sum->depth, sum->rows);
         fit_and_count(lane, tile, &deep->profile, &rule, &tile->work->fit, NULL);
-        find_tones(tile, &lane->tracks[tile->channel], sum, &rule, found);
+        find_tones(tile, track, sum, &rule, found);
     }
-    deep->spans = 0;
+    if (deep->parts)
+        pass_down(tile, track, sum, &deep->profile);
+    deep->parts = 0;
 }
 
 static void search_tile(oz_lane *lane, oz_tile *tile, oz_candidates *found)
@@ -200,6 +207,7 @@ static void search_tile(oz_lane *lane, oz_tile *tile, oz_candidates *found)
         rule = span_rule(lane, OZ_MAX(steady_rows, 1U));
         fit_and_count(lane, tile, &work->profile, rule, &fit, &peaks);
     }
+    lane->totals.searched_s = oz_row_time(tile, tile->first_row + tile->rows);
     lane->totals.clipped += tile->report.totals.clipped;
     lane->totals.invalid += tile->report.totals.invalid;
     lane->totals.dead_rows += tile->report.totals.dead_rows;
@@ -214,8 +222,7 @@ static void search_tile(oz_lane *lane, oz_tile *tile, oz_candidates *found)
     if (!steady_rows)
         return;
     find_tones(tile, track, &span, rule, found);
-    for (unsigned depth = 1; depth < grid->depth_count; depth++)
-        add_to_sum(tile, &track->sums[depth], depth, &span);
+    pass_down(tile, track, &span, &(oz_profile){fit.ratios, work->profile.counts});
 }
 
 static oz_tile tile_of(const oz_lane *lane, unsigned channel)
@@ -245,6 +252,7 @@ static void conclude_tile(oz_lane *lane, oz_tile *tile, bool ends_stretch, oz_ca
     }
     const bool is_stream = tile->plan->is_stream;
     const bool due = is_stream && (lane->span + 1) % grid->depths[grid->depth_count - 1].spans == 0;
+    const size_t first_closed = found->count;
     if (ends_stretch || due)
         oz_list_bursts(tile, &track->bursts, true, found);
     if (is_stream) {
@@ -252,6 +260,8 @@ static void conclude_tile(oz_lane *lane, oz_tile *tile, bool ends_stretch, oz_ca
         const double faded_s = now_s - (fading_spans - 0.5) * grid->span_rows * grid->row_s;
         close_lines(tile, track, due ? INFINITY : faded_s, found);
     }
+    for (size_t i = first_closed; due && i < found->count; i++)
+        found->items[i].cut = true;
     lane->totals.thinned |= tile->thinned;
 }
 

@@ -11,7 +11,7 @@
 /* The rows of several spans, summed as ratios to each span's level. */
 typedef struct {
     oz_profile profile;
-    uint64_t spans;
+    uint64_t parts; /* of the depth before */
     oz_sum sum;
 } oz_deep_sum;
 
@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
     uint64_t clipped, invalid, dead_rows;
+    double searched_s; /* where the latest tile ended */
     double strongest_power;
     bool thinned;
 } oz_lane_totals;

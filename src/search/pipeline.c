@@ -58,10 +58,10 @@ static ozma_status refuse(const oz_plan *plan, const oz_backend *backend, need l
 {
     if (least.bytes > backend->memory_limit)
         return oz_fail(error, OZMA_ERROR_MEMORY,
-                       "%s: this search needs %" PRIu64 " MiB on %s, and may take %" PRIu64
-                       " MiB: raise --memory, or choose a shorter --fft",
+                       "%s: this search needs %" PRIu64 " MiB on %s, and may take %.4g MiB: "
+                       "raise --memory, or choose a shorter --fft",
                        plan->info.path, OZ_CEIL_DIV(least.bytes, OZ_MIB), backend->info.name,
-                       backend->memory_limit / OZ_MIB);
+                       (double)backend->memory_limit / OZ_MIB);
     return oz_fail(error, OZMA_ERROR_MEMORY,
                    "%s: this search needs %" PRIu64 " MiB in one piece, and %s allows %" PRIu64
                    " MiB: choose a shorter --fft or another --device",

@@ -73,7 +73,8 @@ static double fit_variance(ozma_window window, oz_parabola fit, int guard, int r
 static float bar(const oz_plan *plan, ozma_kind kind, double spectra, double by_chance)
 {
     const bool by_snr = (plan->options.find & kind) && !isnan(plan->options.snr);
-    return (float)(by_snr ? 1 + plan->options.snr / sqrt(spectra) : by_chance);
+    const double power = by_snr ? 1 + plan->options.snr / sqrt(spectra) : by_chance;
+    return (float)OZ_CLAMP(power, 1.000001, 1e30); /* a mask multiplies the margin by infinity */
 }
 
 /* For a level with this relative variance, which has been multiplied by `bias`. */
@@ -92,6 +93,13 @@ static uint32_t count_windows(const oz_grid *grid, double shape)
     while (count > 2 && (uint32_t)OZ_FIT_REACH << (count - 1) > grid->bins / 2)
         count--;
     return count;
+}
+
+/* How much better than a wider window this one may fit by chance. Fitted to simulated noise, of
+ * which 98% of the blocks then choose the usual window. */
+static float tolerance(double shape, double variance)
+{
+    return (float)(1.02 + 0.1 / shape + sqrt(variance * shape) * (0.4 + 0.6 / shape));
 }
 
 static uint32_t guard_bins(ozma_window window)
@@ -141,10 +149,11 @@ oz_fit_rule oz_make_fit_rule(const oz_plan *plan, const oz_grid *grid, unsigned 
             .quadratic = (float)fit.quadratic,
             .bias = (float)bias,
             .deviation = (float)sqrt(1 / shape + variance),
+            .tolerance = tolerance(shape, variance),
             .tone_bar = bar(plan, OZMA_TONE, rows * grid->spec.average,
                             oz_ratio_quantile(shape, 1 / variance, grid->depths[depth].z) / bias),
             .cell_bar = cell_bar(plan, grid, variance, bias)};
     }
-    rule.hump = (float)fmax(least_hump, 1.5 * rule.windows[0].tone_bar);
+    rule.hump = (float)fmax(least_hump, 1.5 * oz_usual_window(&rule)->tone_bar);
     return rule;
 }

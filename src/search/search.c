@@ -52,7 +52,6 @@ static void end_stretch(ozma_search *search, bool last)
         oz_lane_transform(&search->pipeline.lanes[i], &block);
         oz_lane_end(&search->pipeline.lanes[i], last, &search->collector.held);
     }
-    oz_summarize_work(&search->summary, &search->pipeline);
     search->samples_done += block.end - stretch->first;
     search->stretch = last ? search->plan.stretch_count : search->stretch + 1;
     if (!last)

@@ -5,12 +5,14 @@
 
 #include "core/error.h"
 
-static ozma_resolution describe_grid(const oz_plan *plan, const oz_grid *grid)
+/* For a recording with at most this many rows in one piece. */
+static ozma_resolution describe_grid(const oz_plan *plan, const oz_grid *grid, uint64_t rows)
 {
-    const unsigned deepest = grid->depth_count - 1;
+    rows = OZ_CLAMP(rows, (uint64_t)1, grid->longest_rows);
+    const unsigned deepest = rows > grid->span_rows ? grid->depth_count - 1 : 0;
     const double deepest_rows =
-        fmin((double)grid->depths[deepest].spans * grid->span_rows, (double)grid->longest_rows);
-    const oz_fit_rule span = oz_make_fit_rule(plan, grid, 0, grid->span_rows);
+        fmin((double)grid->depths[deepest].spans * grid->span_rows, (double)rows);
+    const oz_fit_rule span = oz_make_fit_rule(plan, grid, 0, fmin(grid->span_rows, (double)rows));
     const oz_fit_rule deep = oz_make_fit_rule(plan, grid, deepest, deepest_rows);
     const unsigned find = plan->options.find;
     return (ozma_resolution){
@@ -33,7 +35,7 @@ void oz_summarize_plan(ozma_summary *summary, const oz_plan *plan)
                               .from_s = from_s,
                               .to_s = from_s};
     for (unsigned i = 0; i < plan->grid_count; i++)
-        summary->resolutions[i] = describe_grid(plan, &plan->grids[i]);
+        summary->resolutions[i] = describe_grid(plan, &plan->grids[i], UINT64_MAX);
     for (size_t i = 0; i < plan->stretch_count; i++) {
         const double center_hz = plan->stretches[i].center_hz;
         const double below_hz = info->type.is_complex ? info->rate_hz / 2 : 0;
@@ -49,11 +51,11 @@ void oz_summarize_work(ozma_summary *summary, const oz_pipeline *pipeline)
     for (unsigned i = 0; i < pipeline->lane_count; i++) {
         const oz_lane *lane = &pipeline->lanes[i];
         const oz_tile *tile = &lane->tile;
+        summary->resolutions[i] = describe_grid(tile->plan, tile->grid, tile->first_row);
         summary->resolutions[i].rows = tile->first_row;
         summary->resolutions[i].strongest_power = lane->totals.strongest_power;
         summary->left_out_is_minimum |= lane->totals.thinned;
-        if (tile->stretch)
-            summary->to_s = fmax(summary->to_s, oz_row_time(tile, tile->first_row));
+        summary->to_s = fmax(summary->to_s, lane->totals.searched_s);
     }
     /* Every lane sees the same samples, and the shortest sees the most of them. */
     const oz_lane *shortest = &pipeline->lanes[0];

@@ -130,7 +130,7 @@ static group judge_parts(const float *means, uint32_t parts, double spread)
     const double gain = sum / usual;
     if (hot >= parts / 4.0 && gain > OZ_CROWDED_GAIN)
         return (group){gain, GROUP_CROWDED};
-    if (hot > 0 && gain < 1 / spread)
+    if (hot >= OZ_UNEVEN_PARTS && gain < 1 / spread)
         return (group){fmin(sorted[parts - 1], 1), GROUP_UNEVEN};
     return (group){gain, 0};
 }
@@ -270,12 +270,12 @@ static void clean_bin(fitting *fit, uint32_t bin)
         fit->out.tied[mirrored(bin + x, fit->bins)] = true;
 }
 
-static uint32_t choose_window(const double *sums, uint32_t count, double slack)
+static uint32_t choose_window(const double *sums, const oz_fit_rule *rule, double slack)
 {
     uint32_t failed = 1;
-    double least = sums[0];
-    for (; failed < count && sums[failed] + slack <= OZ_FIT_TOLERANCE * least; failed++)
-        least = fmin(least, sums[failed]);
+    double least = sums[0] * rule->windows[0].tolerance;
+    for (; failed < rule->window_count && sums[failed] + slack <= least; failed++)
+        least = fmin(least, sums[failed] * rule->windows[failed].tolerance);
     return OZ_MAX(failed, 2U) - 2;
 }
 
@@ -297,7 +297,7 @@ static void finish_bin(fitting *fit, uint32_t bin, uint32_t window, double parab
     const double wide = running_median(fit->medians, fit->bins, bin, OZ_WIDE_STRIDE);
     if (exceeds(mean, rule->hump * wide, product_rounding, tied)) {
         level = wide;
-        margin = (rule->windows[0].tone_bar - 1.0) * penalty;
+        margin = (rule->windows[rule->window_count - 2].tone_bar - 1.0) * penalty;
         branch = FIT_HUMP;
     }
     level = held_like_a_level(level);
@@ -327,8 +327,8 @@ static void fit_block(fitting *fit, uint32_t first)
         }
     }
     const double slack = OZ_FIT_BLOCK * fit_rounding;
-    const uint32_t window = choose_window(sums, rule->window_count, slack);
-    bool tied = window != choose_window(sums, rule->window_count, -slack);
+    const uint32_t window = choose_window(sums, rule, slack);
+    bool tied = window != choose_window(sums, rule, -slack);
     const double unit = 0.6745 * rule->windows[window].deviation;
     const double rough = ranked(misses[window], OZ_FIT_BLOCK, OZ_FIT_BLOCK / 2) / unit;
     const bool is_rough = exceeds(rough, OZ_ROUGH_BLOCK, fit_rounding / unit, &tied);

@@ -225,7 +225,7 @@ static const struct {
     oz_grouping grouping;
 } gain_shapes[] = {{1, {1, 1}},     {3, {2, 32}},    {65, {1, 3}},   {601, {2, 8}},
                    {2, {1, 4}},     {63, {64, 31}},  {4099, {1, 1}}, {4099, {1, 32}},
-                   {5000, {3, 13}}, {70001, {16, 4}}};
+                   {5000, {3, 13}}, {70001, {16, 8}}};
 
 /* A gain for the whole band, with some parts far above it, some below, and now and then a fault. */
 static void make_group(float *means, uint32_t parts, uint64_t *seed)

@@ -37,13 +37,13 @@ START_TEST(allocations_keep_to_the_limits)
 {
     oz_cl *cl = open_limited("memory=16M,buffer=8M", 0);
     oz_backend *backend = &cl->base;
-    ck_assert_uint_eq(backend->memory_limit, 12 * OZ_MIB);
+    ck_assert_uint_eq(backend->memory_limit, 14 * OZ_MIB);
     ck_assert_ptr_null(backend->memory->allocate(backend, 8 * OZ_MIB + 1));
     expect_failure(cl, OZMA_ERROR_MEMORY, "only 8388608 would fit");
     oz_buffer *first = backend->memory->allocate(backend, 8 * OZ_MIB);
     ck_assert_ptr_nonnull(first);
-    ck_assert_ptr_null(backend->memory->allocate(backend, 4 * OZ_MIB + 1));
-    expect_failure(cl, OZMA_ERROR_MEMORY, "only 4194304 would fit");
+    ck_assert_ptr_null(backend->memory->allocate(backend, 6 * OZ_MIB + 1));
+    expect_failure(cl, OZMA_ERROR_MEMORY, "only 6291456 would fit");
     backend->memory->release(backend, first);
     ck_assert_uint_eq(backend->statistics.device_bytes, 0);
     close_opencl(cl);

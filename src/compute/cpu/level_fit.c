@@ -77,9 +77,9 @@ OZ_INLINE uint32_t choose_window(const oz_fit_rule *rule, const block *work)
         float loss = 0;
         for (int i = 0; i < OZ_STRIP; i++)
             loss += work->misses[window][i];
-        if (loss > OZ_FIT_TOLERANCE * least)
+        if (loss > least)
             break;
-        least = oz_lower(loss, least);
+        least = oz_lower(loss * rule->windows[window].tolerance, least);
     }
     return window > 2 ? window - 2 : 0;
 }
@@ -110,6 +110,7 @@ OZ_INLINE void set_bars(const fit_job *job, const block *work, uint32_t first, u
     const oz_fit_rule rule = *job->rule;
     const oz_window_rule chosen = rule.windows[window];
     const float margin = (chosen.tone_bar - 1) * roughness(work->misses[window], chosen.deviation);
+    const float hump_margin = rule.windows[rule.window_count - 2].tone_bar - 1;
     for (size_t i = 0; i < OZ_MIN(job->bins - first, (uint32_t)OZ_STRIP); i++) {
         const size_t bin = first + i;
         const float mean = job->means[bin];
@@ -122,7 +123,7 @@ OZ_INLINE void set_bars(const fit_job *job, const block *work, uint32_t first, u
         const float ratio = oz_lower(mean / level, FLT_MAX);
         const float shortfall = oz_higher(rule.count / job->counts[bin], 1);
         const float own_margin =
-            is_hump ? rule.windows[0].tone_bar - 1 : margin * (shortfall + sqrtf(shortfall)) / 2;
+            is_hump ? hump_margin : margin * (shortfall + sqrtf(shortfall)) / 2;
         const bool is_own = (ratio < rule.own_low) | (ratio > rule.own_high);
         job->level[bin] = level;
         job->ratios[bin] = ratio;

@@ -41,7 +41,7 @@ OZ_INLINE group judge_group(const float *means, uint32_t parts, float quartile, 
         return (group){0, UNEVEN};
     if (4 * hot >= parts && gain > OZ_CROWDED_GAIN)
         return (group){gain, CROWDED};
-    if (hot && gain * spread < 1)
+    if (hot >= OZ_UNEVEN_PARTS && gain * spread < 1)
         return (group){oz_lower(highest, 1), UNEVEN};
     return (group){gain, STEADY};
 }

@@ -184,7 +184,7 @@ static void set_budget(oz_cl *cl, const oz_cl_device *device, uint64_t wanted)
     oz_backend *base = &cl->base;
     base->info.memory_bytes = cl->limits.memory_bytes;
     /* The rest is left to the driver, the display and other programs. */
-    uint64_t offered = cl->limits.memory_bytes / 4 * 3;
+    uint64_t offered = cl->limits.memory_bytes / 8 * 7;
     base->memory_limit = wanted ? OZ_MIN(wanted, offered) : offered;
     base->largest_buffer = OZ_MIN(cl->limits.buffer_bytes, base->memory_limit);
     uint64_t block = device->is_discrete ? DISCRETE_BLOCK_BYTES : SHARED_BLOCK_BYTES;

@@ -20,11 +20,11 @@ static oz_cl_kernel *kernel_named(oz_cl *cl, const char *name)
         cl, "matrix.cl ranks.cl level.cl level_gains.cl level_fit.cl",
         "-DLEVEL_STRATA=%d -DLEVEL_MEDIAN_REACH=%d -DLEVEL_WIDE_STRIDE=%d -DLEVEL_FIT_BLOCK=%d "
         "-DLEVEL_FIT_REACH=%d -DLEVEL_MAX_WINDOWS=%d -DLEVEL_LEAST=as_float(%uu) "
-        "-DLEVEL_CROWDED_GAIN=as_float(%uu) -DLEVEL_FIT_TOLERANCE=as_float(%uu) "
-        "-DLEVEL_ROUGH_BLOCK=as_float(%uu)",
+        "-DLEVEL_CROWDED_GAIN=as_float(%uu) "
+        "-DLEVEL_ROUGH_BLOCK=as_float(%uu) -DLEVEL_UNEVEN_PARTS=%d",
         OZ_STRATA, OZ_MEDIAN_REACH, OZ_WIDE_STRIDE, OZ_FIT_BLOCK, OZ_FIT_REACH, OZ_MAX_WINDOWS,
-        bits_of(OZ_LEAST_LEVEL), bits_of(OZ_CROWDED_GAIN), bits_of(OZ_FIT_TOLERANCE),
-        bits_of(OZ_ROUGH_BLOCK));
+        bits_of(OZ_LEAST_LEVEL), bits_of(OZ_CROWDED_GAIN), bits_of(OZ_ROUGH_BLOCK),
+        OZ_UNEVEN_PARTS);
     return oz_cl_get_kernel(cl, program, name);
 }
 

@@ -13,10 +13,7 @@
 enum {
     PIECE_BYTES = 2 << 20, /* a multiple of 4096 */
     STAGES_PER_READER = 2,
-    MAX_READERS = 16,
-    /* Enough to hide the gaps between transfers. Drivers map many queues onto few channels, where
-     * a kernel could land behind a transfer. */
-    TRANSFER_QUEUES = 2
+    MAX_READERS = 12 /* fill a PCIe 5 link; more only contend for the driver */
 };
 
 typedef struct oz_cl_loader load_engine;
@@ -29,7 +26,6 @@ typedef struct {
 typedef struct {
     load_engine *loader;
     pthread_t thread;
-    cl_command_queue queue;
     staging stages[STAGES_PER_READER];
     unsigned turn;
 } reader;
@@ -46,7 +42,7 @@ typedef struct {
 
 struct oz_cl_loader {
     const oz_cl *cl;
-    cl_command_queue queues[TRANSFER_QUEUES];
+    cl_command_queue queue; /* one for all transfers: more of them delay the kernels */
     reader readers[MAX_READERS];
     unsigned reader_count, most_readers;
 
@@ -63,7 +59,7 @@ static ozma_status claim_stage(const reader *self, staging *stage, ozma_error *e
 {
     const oz_cl *cl = self->loader->cl;
     if (!stage->pinned.bytes)
-        return oz_cl_pin(cl, self->queue, PIECE_BYTES, &stage->pinned, error);
+        return oz_cl_pin(cl, self->loader->queue, PIECE_BYTES, &stage->pinned, error);
     if (!stage->transfer)
         return OZMA_OK;
     cl_int code = clWaitForEvents(1, &stage->transfer);
@@ -91,12 +87,12 @@ static ozma_status send_piece(const reader *self, staging *stage, const load_job
     cl_int code = clWaitForEvents(1, &job->earlier_work);
     if (code != CL_SUCCESS)
         return oz_cl_status(cl, code, "clWaitForEvents", error);
-    code = clEnqueueWriteBuffer(self->queue, oz_cl_memory(request->to), CL_FALSE,
+    code = clEnqueueWriteBuffer(self->loader->queue, oz_cl_memory(request->to), CL_FALSE,
                                 request->to_offset + offset, bytes, stage->pinned.bytes, 0, NULL,
                                 &stage->transfer);
     if (code != CL_SUCCESS)
         return oz_cl_status(cl, code, "clEnqueueWriteBuffer", error);
-    clFlush(self->queue);
+    clFlush(self->loader->queue);
     clRetainEvent(stage->transfer); /* for the job */
     return OZMA_OK;
 }
@@ -253,16 +249,11 @@ bool oz_cl_start_loader(oz_cl *cl, unsigned threads)
     pthread_mutex_init(&loader->lock, NULL);
     pthread_cond_init(&loader->job_begun, NULL);
     pthread_cond_init(&loader->job_done, NULL);
-    for (int i = 0; i < TRANSFER_QUEUES; i++) {
-        cl_int code = CL_SUCCESS;
-        loader->queues[i] = clCreateCommandQueue(cl->context, cl->device, 0, &code);
-        if (!oz_cl_check(cl, code, "clCreateCommandQueue"))
-            return false;
-    }
     for (int i = 0; i < MAX_READERS; i++)
-        loader->readers[i] =
-            (reader){.loader = loader, .queue = loader->queues[i % TRANSFER_QUEUES]};
-    return true;
+        loader->readers[i].loader = loader;
+    cl_int code = CL_SUCCESS;
+    loader->queue = clCreateCommandQueue(cl->context, cl->device, 0, &code);
+    return oz_cl_check(cl, code, "clCreateCommandQueue");
 }
 
 static void release_stages(reader *self)
@@ -270,7 +261,7 @@ static void release_stages(reader *self)
     for (int i = 0; i < STAGES_PER_READER; i++) {
         if (self->stages[i].transfer)
             clReleaseEvent(self->stages[i].transfer);
-        oz_cl_unpin(self->queue, &self->stages[i].pinned);
+        oz_cl_unpin(self->loader->queue, &self->stages[i].pinned);
     }
 }
 
@@ -290,9 +281,8 @@ void oz_cl_stop_loader(oz_cl *cl)
             pthread_join(loader->readers[i].thread, NULL);
         release_stages(&loader->readers[i]);
     }
-    for (int i = 0; i < TRANSFER_QUEUES; i++)
-        if (loader->queues[i])
-            clReleaseCommandQueue(loader->queues[i]);
+    if (loader->queue)
+        clReleaseCommandQueue(loader->queue);
     pthread_cond_destroy(&loader->job_done);
     pthread_cond_destroy(&loader->job_begun);
     pthread_mutex_destroy(&loader->lock);
