@@ -61,7 +61,7 @@ void oz_test_suites(SRunner *runner)
     if (has_opencl_device()) {
         add_cache_tests(suite);
         add_fft_tests(suite);
-    add_limit_tests(suite);
+        add_limit_tests(suite);
         add_load_tests(suite);
     } else {
         puts("SKIPPED: the cache, limits and loads, since there is no OpenCL device");
