@@ -93,6 +93,15 @@ typedef struct ozma_segment {
     double start_mjd;
 } ozma_segment;
 
+/* Rows of power in place of samples. Bins are counted as the file stores them. */
+typedef struct ozma_spectrogram {
+    uint64_t rows, bins;
+    double first_hz; /* the middle of bin 0 */
+    double bin_hz;   /* negative where the frequency falls */
+    double row_s;
+    uint64_t coarse_bins; /* in each coarse channel, which has its own bandpass; 0 if unknown */
+} ozma_spectrogram;
+
 typedef struct ozma_info {
     const char *path;   /* as given; names the source in hits and messages */
     const char *format; /* "wav", "sigmf", "raw", "flac"... */
@@ -109,6 +118,19 @@ typedef struct ozma_info {
     /* With two or more segments, these replace center_hz and start_mjd. Otherwise none. */
     const ozma_segment *segments;
     size_t segment_count;
+
+    /* Telescope voltages come as coarse channels, each a recording of its own at rate_hz. Channel c
+     * of every antenna is centred on center_hz + (c - (coarse_channels - 1) / 2) * coarse_step_hz.
+     * Where that step is negative, each channel's spectrum is mirrored. Otherwise 1, 1 and 0. */
+    unsigned coarse_channels, antennas;
+    double coarse_step_hz;
+    bool polarized; /* `channels` are the polarisations of one source, whose powers add */
+
+    /* For a spectrogram, center_hz is the middle of the band, and the type, the channels, the
+     * samples and the rate do not apply. */
+    bool is_spectrogram;
+    ozma_spectrogram spectrogram;
+    int telescope_id; /* SIGPROC's; -1 if unknown */
 } ozma_info;
 
 /* Describes a stream of one channel with nothing else known. */

@@ -84,5 +84,8 @@ void ozma_info_init(ozma_info *info, ozma_sample_type type, double rate_hz)
                         .center_hz = NAN,
                         .start_mjd = NAN,
                         .ra_deg = NAN,
-                        .dec_deg = NAN};
+                        .dec_deg = NAN,
+                        .coarse_channels = 1,
+                        .antennas = 1,
+                        .telescope_id = -1};
 }

@@ -13,6 +13,22 @@ bool oz_recording_has_random_access(const ozma_recording *recording);
 ozma_status oz_recording_read_at(const ozma_recording *recording, uint64_t offset, void *to,
                                  size_t bytes, ozma_error *error);
 
+/* Coarse channel c of antenna a is part a * coarse_channels + c. For oz_recording_read_at the parts
+ * follow one another, each whole: part p starts at p * samples frames. */
+static inline unsigned oz_part_count(const ozma_info *info)
+{
+    return info->antennas * info->coarse_channels;
+}
+
+/* Of a spectrogram: reads `rows` rows of `bins` total powers, packed, in the file's order of bins.
+ * Any number of threads may call this at once. */
+typedef struct {
+    uint64_t row, rows, bin, bins;
+} oz_cutout;
+
+ozma_status oz_recording_read_powers(const ozma_recording *recording, oz_cutout cutout, float *to,
+                                     ozma_error *error);
+
 /* Reads on from the last call: whole frames, at most `capacity` bytes, and 0 only at the end. On a
  * pipe it returns what has arrived rather than wait for more. */
 ozma_status oz_recording_read(ozma_recording *recording, void *to, size_t capacity, size_t *bytes,
