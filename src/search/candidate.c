@@ -11,7 +11,7 @@ void oz_set_power(oz_candidate *candidate, const oz_grid *grid, double power, do
         candidate->strength *= (power - 1) / (candidate->power - 1);
     candidate->power = power;
     candidate->rows = rows;
-    candidate->log10_p = oz_log10_tail(rows * grid->spec.average, power);
+    candidate->log10_p = oz_log10_tail(rows * grid->noise.shape, power);
 }
 
 int oz_compare_candidates(const void *a, const void *b)
@@ -45,7 +45,7 @@ ozma_hit oz_make_hit(const oz_plan *plan, const oz_candidate *candidate)
                       .freq_high_hz = candidate->high_hz,
                       .period_s = NAN,
                       .power = candidate->power,
-                      .snr = (candidate->power - 1) * sqrt(candidate->rows * grid->spec.average),
+                      .snr = (candidate->power - 1) * sqrt(candidate->rows * grid->noise.shape),
                       .log10_p = candidate->log10_p,
                       .fft = grid->spec.length,
                       .bin = candidate->bin,

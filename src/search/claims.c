@@ -70,7 +70,7 @@ oz_box oz_claim_reach(const oz_plan *plan, const oz_candidate *owner)
     const oz_grid *coarsest = &plan->grids[0];
     const double splatter =
         owner->kind == OZMA_TONE
-            ? sqrt(fmax(owner->power - 1, 0) * owner->rows * coarsest->spec.average)
+            ? sqrt(fmax(owner->power - 1, 0) * owner->rows * coarsest->noise.shape)
             : 0;
     const double hz = (2 * OZ_NEAR_BINS + splatter) * coarsest->bin_hz + width(owner);
     const double seconds = 2.5 * plan->grids[plan->grid_count - 1].row_s;
@@ -104,7 +104,7 @@ static oz_claim tone_claims_spike(const oz_plan *plan, const oz_candidate *tone,
     const double bin_hz = coarser_bin(plan, tone, spike);
     if (peak_distance(tone, spike) <= 1.5 * bin_hz) {
         /* Far more than the tone, its fading and the noise could give is a signal of its own. */
-        const double plausible_noise = 20 + 40.0 / grid_of(plan, spike)->spec.average;
+        const double plausible_noise = 20 + 40.0 / grid_of(plan, spike)->noise.shape;
         if (spike->strength > 30 * tone->strength && spike->power > plausible_noise)
             return OZ_SEPARATE;
         return is_wide(plan, spike) && spike->strength < tone->strength / 30 ? OZ_ECHO : OZ_PART;
@@ -178,7 +178,7 @@ void oz_add_explanation(const oz_plan *plan, const oz_candidate *tone, const oz_
         return;
     if (other->kind == OZMA_SPIKE && other->depth == OZ_CELL_DEPTH) {
         /* Its strong cells never entered the sum. What did is at most about this high. */
-        const double height = fmin(other->power - 1, 1 + 6 / sqrt(grid->spec.average));
+        const double height = fmin(other->power - 1, 1 + 6 / sqrt(grid->noise.shape));
         explanation->bursts += height * seconds / grid->row_s;
     } else {
         explanation->sums[OZ_MAX(other->depth, 0)] +=
@@ -198,6 +198,6 @@ bool oz_is_explained(const oz_plan *plan, const oz_candidate *tone,
         known = fmax(known, explanation->sums[depth]);
     known += explanation->bursts;
     const double excess = (tone->power - 1) * tone->rows;
-    const double deviation = sqrt(tone->rows / grid_of(plan, tone)->spec.average);
+    const double deviation = sqrt(tone->rows / grid_of(plan, tone)->noise.shape);
     return known > 0 && excess - known < fmax(known / 4, fmin(4 * deviation, 0.7 * excess));
 }

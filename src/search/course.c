@@ -121,7 +121,7 @@ static void apply(const oz_tile *tile, const course *path, oz_candidate *tone)
 static void follow_batch(const oz_tile *tile, oz_candidate *tones, size_t count)
 {
     course path = {.slices = OZ_MIN(tile->rows, (uint32_t)MOST_SLICES),
-                   .average = tile->grid->spec.average};
+                   .average = tile->grid->noise.shape};
     for (uint32_t slice = 0; slice <= path.slices; slice++)
         path.rows[slice] = slice_start(tile, slice, path.slices);
     oz_paths paths = {0};

@@ -11,6 +11,7 @@ libcore_la_SOURCES += \
 	src/search/flood.c src/search/flood.h \
 	src/search/lane.c src/search/lane.h \
 	src/search/lines.c src/search/lines.h \
+	src/search/noise.c src/search/noise.h \
 	src/search/pipeline.c src/search/pipeline.h \
 	src/search/plan.c src/search/plan.h \
 	src/search/rules.c src/search/rules.h \

@@ -7,7 +7,6 @@
 
 #include "core/error.h"
 #include "core/sample.h"
-#include "core/window.h"
 #include "search/chance.h"
 #include "search/settings.h"
 
@@ -152,6 +151,7 @@ static void make_grid(const oz_plan *plan, uint32_t length, oz_grid *grid)
                                      .average = plan->options.average,
                                      .window = plan->options.window,
                                      .scale = (float)(1 / oz_scalar_full_scale(info->type.scalar))};
+    grid->noise = oz_window_noise(grid->spec.window, grid->spec.average);
     grid->bins = oz_row_bins(&grid->spec);
     grid->zero_bin = info->type.is_complex ? length / 2 : 0;
     grid->row_samples = (uint64_t)length * grid->spec.average;
@@ -165,8 +165,8 @@ static void make_grid(const oz_plan *plan, uint32_t length, oz_grid *grid)
         span_rows = fmin(span_rows, stream_span_s / grid->row_s);
     grid->span_rows = (uint32_t)fmin(fmax(span_rows, LEAST_SPAN_ROWS), (double)rows);
 
-    const uint64_t row_cells = (uint64_t)grid->bins * grid->spec.average;
-    grid->grouping = (oz_grouping){.group_rows = (uint32_t)OZ_CEIL_DIV(GAIN_CELLS, row_cells),
+    const double row_cells = grid->bins * grid->noise.shape;
+    grid->grouping = (oz_grouping){.group_rows = (uint32_t)ceil(GAIN_CELLS / row_cells),
                                    .parts = OZ_MIN(grid->bins, (uint32_t)OZ_MAX_PARTS)};
     const uint32_t cells = grid->span_rows * grid->bins;
     uint64_t records = OZ_MAX(cells / 32, (uint32_t)LEAST_RECORDS);
@@ -175,12 +175,12 @@ static void make_grid(const oz_plan *plan, uint32_t length, oz_grid *grid)
     choose_depths(plan, grid, rows);
 }
 
-static double threshold_for(const oz_plan *plan, bool wanted, double share, double trials)
+static double threshold_for(const oz_plan *plan, const oz_grid *grid, bool wanted, double share,
+                            double trials)
 {
     double hits = wanted ? plan->options.false_alarms : unwanted_false_alarms;
     double chance = hits * share / plan->grid_count / fmax(trials, 1);
-    return oz_crossing_deviate(OZ_CLAMP(chance, 1e-300, 0.4),
-                               oz_window_correlation(plan->options.window, 1));
+    return oz_crossing_deviate(OZ_CLAMP(chance, 1e-300, 0.4), grid->noise.correlation[1]);
 }
 
 /* Shares the false alarms evenly among lengths, then kinds, then a tone's depths. Returns whether
@@ -205,9 +205,10 @@ static bool set_thresholds(const oz_plan *plan, oz_grid *grid, float *penalties)
     const bool spikes = plan->options.find & OZMA_SPIKE;
     const bool tones = plan->options.find & OZMA_TONE;
     const double share = spikes && tones ? 0.5 : 1;
-    grid->spike_z = threshold_for(plan, spikes, share, cells);
+    grid->spike_z = threshold_for(plan, grid, spikes, share, cells);
     for (unsigned depth = 0; depth < grid->depth_count; depth++)
-        grid->depths[depth].z = threshold_for(plan, tones, share / grid->depth_count, sums[depth]);
+        grid->depths[depth].z =
+            threshold_for(plan, grid, tones, share / grid->depth_count, sums[depth]);
     return cells > 0;
 }
 

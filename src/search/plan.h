@@ -5,6 +5,7 @@
 
 #include "compute/level.h"
 #include "compute/spectra.h"
+#include "search/noise.h"
 
 /* Tones are sought in each span, and in sums of more and more spans. */
 #define OZ_MAX_DEPTHS 5
@@ -24,6 +25,7 @@ typedef struct {
 /* The rows and bins of one FFT length. */
 typedef struct {
     oz_transform_spec spec;
+    oz_noise noise;
     uint32_t bins, zero_bin;
     uint64_t row_samples;
     double bin_hz, row_s;

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "compute/select.h"
-#include "core/window.h"
 #include "search/chance.h"
 
 /* Normal deviates at which noise is no longer believed. */
@@ -22,21 +21,15 @@ static double quantile(double shape, double z)
     return oz_ratio_quantile(shape, OZ_EXACT, z);
 }
 
-/* The shape of the mean of `rows` by `bins` cells. */
-static double box_shape(const oz_grid *grid, double rows, uint32_t bins)
-{
-    return rows * grid->spec.average * bins / oz_window_redundancy(grid->spec.window, bins);
-}
-
 oz_grid_rules oz_make_grid_rules(const oz_grid *grid)
 {
     const oz_grouping grouping = grid->grouping;
-    double part = box_shape(grid, grouping.group_rows, grid->bins / grouping.parts);
-    double group = box_shape(grid, grouping.group_rows, grid->bins);
-    double surroundings = box_shape(grid, 2 * OZ_NEAR_ROWS + 1, 2 * OZ_NEAR_BINS + 1);
+    double part = oz_box_shape(&grid->noise, grouping.group_rows, grid->bins / grouping.parts);
+    double group = oz_box_shape(&grid->noise, grouping.group_rows, grid->bins);
+    double surroundings = oz_box_shape(&grid->noise, 2 * OZ_NEAR_ROWS + 1, 2 * OZ_NEAR_BINS + 1);
     return (oz_grid_rules){.gain = {.spread = (float)fmax(1.25, 1 + 6 / sqrt(part)),
                                     .dip = (float)fmax(1.12, 1 + 5 / sqrt(group))},
-                           .clip = (float)fmax(3, quantile(grid->spec.average, clip_z)),
+                           .clip = (float)fmax(3, quantile(grid->noise.shape, clip_z)),
                            .warm = (float)fmax(1.1, quantile(surroundings, warm_z))};
 }
 
@@ -45,26 +38,25 @@ float oz_rough_scale(const oz_grid *grid, uint32_t rows)
     const uint32_t count = OZ_MIN(rows, (uint32_t)OZ_STRATA);
     const uint32_t rank = 2 * count / 5;
     double share_below = (rank + 2.0 / 3) / (count + 1.0 / 3); /* the median for that rank */
-    return (float)(1 / quantile(grid->spec.average, oz_deviate(1 - share_below)));
+    return (float)(1 / quantile(grid->noise.shape, oz_deviate(1 - share_below)));
 }
 
 /* What the fit adds to the variance of a bin's distance from it, in units of the bin's own. */
-static double fit_variance(ozma_window window, oz_parabola fit, int guard, int reach)
+static double fit_variance(const oz_noise *noise, oz_parabola fit, int guard, int reach)
 {
     enum {
-        LAGS = 2 * OZ_WINDOW_TERMS,
         MIDDLE = OZ_FIT_REACH << (OZ_MAX_WINDOWS - 1)
     };
-    double weights[2 * MIDDLE + LAGS + 1] = {0};
+    double weights[2 * MIDDLE + OZ_NOISE_LAGS + 1] = {0};
     for (int offset = guard + 1; offset <= reach; offset++)
         weights[MIDDLE - offset] = weights[MIDDLE + offset] =
             fit.constant + fit.quadratic * offset * offset;
     double variance = 0;
-    for (int lag = 0; lag < LAGS; lag++) {
+    for (int lag = 0; lag < OZ_NOISE_LAGS; lag++) {
         double overlap = -2 * weights[MIDDLE + lag];
         for (int i = MIDDLE - reach; i <= MIDDLE + reach; i++)
             overlap += weights[i] * weights[i + lag];
-        variance += (lag ? 2 : 1) * oz_window_correlation(window, (unsigned)lag) * overlap;
+        variance += (lag ? 2 : 1) * noise->correlation[lag] * overlap;
     }
     return variance;
 }
@@ -80,8 +72,9 @@ static float bar(const oz_plan *plan, ozma_kind kind, double spectra, double by_
 /* For a level with this relative variance, which has been multiplied by `bias`. */
 static float cell_bar(const oz_plan *plan, const oz_grid *grid, double variance, double bias)
 {
-    const double spectra = grid->spec.average;
-    const double gain_variance = 1 / box_shape(grid, grid->grouping.group_rows, grid->bins);
+    const double spectra = grid->noise.shape;
+    const double gain_variance =
+        1 / oz_box_shape(&grid->noise, grid->grouping.group_rows, grid->bins);
     return bar(plan, OZMA_SPIKE, spectra,
                oz_ratio_quantile(spectra, 1 / (variance + gain_variance), grid->spike_z) / bias);
 }
@@ -102,32 +95,31 @@ static float tolerance(double shape, double variance)
     return (float)(1.02 + 0.1 / shape + sqrt(variance * shape) * (0.4 + 0.6 / shape));
 }
 
-static uint32_t guard_bins(ozma_window window)
+static uint32_t guard_bins(const oz_noise *noise)
 {
-    return oz_window_correlation(window, 2) > 0.05 ? 2 : 1;
+    return noise->correlation[2] > 0.05 ? 2 : 1;
 }
 
 /* A deep sum is of ratios to each span's fit. Fitting it again does not undo that fit's error, but
  * adds twice its variance. */
 static double deep_variance(const oz_grid *grid)
 {
-    const uint32_t guard = guard_bins(grid->spec.window);
-    const uint32_t usual = count_windows(grid, (double)grid->span_rows * grid->spec.average) - 2;
-    return 1 + 2 * fit_variance(grid->spec.window, oz_parabola_weights(guard, usual), (int)guard,
+    const uint32_t guard = guard_bins(&grid->noise);
+    const uint32_t usual = count_windows(grid, (double)grid->span_rows * grid->noise.shape) - 2;
+    return 1 + 2 * fit_variance(&grid->noise, oz_parabola_weights(guard, usual), (int)guard,
                                 OZ_FIT_REACH << usual);
 }
 
 oz_fit_rule oz_make_fit_rule(const oz_plan *plan, const oz_grid *grid, unsigned depth, double rows)
 {
-    const ozma_window window = grid->spec.window;
-    const double shape = rows * grid->spec.average / (depth ? deep_variance(grid) : 1);
+    const double shape = rows * grid->noise.shape / (depth ? deep_variance(grid) : 1);
     /* A median is worth about 60% of the values that it is taken from. */
-    const double median_shape = 0.6 * box_shape(grid, rows, 2 * OZ_MEDIAN_REACH + 1);
+    const double median_shape = 0.6 * oz_box_shape(&grid->noise, rows, 2 * OZ_MEDIAN_REACH + 1);
     const double own_z = rows < 128 ? line_z : outlier_z;
 
     oz_fit_rule rule = {
         .window_count = count_windows(grid, shape),
-        .guard = guard_bins(window),
+        .guard = guard_bins(&grid->noise),
         .count = (float)rows,
         .median_scale = (float)(1 / quantile(shape, 0)),
         .clean_low =
@@ -142,7 +134,7 @@ oz_fit_rule oz_make_fit_rule(const oz_plan *plan, const oz_grid *grid, unsigned 
     for (uint32_t i = 0; i < rule.window_count; i++) {
         const oz_parabola fit = oz_parabola_weights(rule.guard, i);
         const double variance =
-            fit_variance(window, fit, (int)rule.guard, OZ_FIT_REACH << i) / shape;
+            fit_variance(&grid->noise, fit, (int)rule.guard, OZ_FIT_REACH << i) / shape;
         const double bias = 1 + variance; /* so that noise has a mean power of exactly 1 */
         rule.windows[i] = (oz_window_rule){
             .constant = (float)fit.constant,
@@ -150,7 +142,7 @@ oz_fit_rule oz_make_fit_rule(const oz_plan *plan, const oz_grid *grid, unsigned 
             .bias = (float)bias,
             .deviation = (float)sqrt(1 / shape + variance),
             .tolerance = tolerance(shape, variance),
-            .tone_bar = bar(plan, OZMA_TONE, rows * grid->spec.average,
+            .tone_bar = bar(plan, OZMA_TONE, rows * grid->noise.shape,
                             oz_ratio_quantile(shape, 1 / variance, grid->depths[depth].z) / bias),
             .cell_bar = cell_bar(plan, grid, variance, bias)};
     }
