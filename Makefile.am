@@ -6,6 +6,15 @@ AM_CPPFLAGS = -I$(srcdir)/src -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 AM_CFLAGS = -std=c11 -pthread -fno-math-errno -fno-trapping-math $(WARNINGS)
 
 include_HEADERS = src/ozma.h
+pkginclude_HEADERS = \
+	src/ozma/base.h \
+	src/ozma/device.h \
+	src/ozma/export.h \
+	src/ozma/hit.h \
+	src/ozma/recording.h \
+	src/ozma/results.h \
+	src/ozma/search.h \
+	src/ozma/simulation.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = ozma.pc
 
@@ -35,7 +44,9 @@ include src/compute/local.mk
 include src/compute/cpu/local.mk
 include src/compute/opencl/local.mk
 include src/search/local.mk
+include src/search/drift/local.mk
 include src/output/local.mk
+include src/export/local.mk
 include src/simulate/local.mk
 include src/cli/local.mk
 include data/local.mk

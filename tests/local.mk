@@ -22,6 +22,9 @@ include tests/input/local.mk
 include tests/compute/local.mk
 include tests/compute/opencl.mk
 include tests/search/local.mk
+include tests/drift/local.mk
 include tests/output/local.mk
+include tests/export/local.mk
+include tests/interop/local.mk
 include tests/cli/local.mk
 include tests/simulate/local.mk

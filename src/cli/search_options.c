@@ -64,7 +64,11 @@ const cli_option cli_detection_options[] = {
     {"window", "NAME", parse_window, AT(options.window),
      "hann (the default), rect, hamming, blackman or blackman-harris", 0},
     {"max-drift", "HZ_PER_S", parse_drift, AT(options.max_drift_hz_s),
-     "only 0: tones are taken to be steady", 0},
+     "the fastest drift sought, either way (default 4 for telescope data, else 0)", 0},
+    {"min-drift", "HZ_PER_S", parse_drift, AT(options.min_drift_hz_s),
+     "leave out tones that drift more slowly (default 0)", 0},
+    {"coherent", NULL, cli_switch, AT(options.coherent),
+     "on samples, take each drift out before the FFT: slower, and more sensitive", 0},
     {"false-alarms", "X", parse_false_alarms, 0,
      "set the threshold so that pure noise gives X hits in a file, or in an hour of a stream "
      "(default 0.1)",

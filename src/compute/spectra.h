@@ -11,6 +11,7 @@
 typedef struct {
     ozma_sample_type type;
     unsigned channels;
+    bool sum_channels; /* a row is the sum over all channels, and a run has no channel */
     bool swap_iq;
     uint32_t length, average; /* their product is at most 2^31 */
     ozma_window window;

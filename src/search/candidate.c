@@ -39,7 +39,7 @@ ozma_hit oz_make_hit(const oz_plan *plan, const oz_candidate *candidate)
                       .duration_s = candidate->end_s - candidate->start_s,
                       .mjd = candidate->mjd_at_zero + candidate->start_s / 86400,
                       .freq_hz = candidate->freq_hz,
-                      .drift_hz_s = candidate->kind == OZMA_TONE ? 0 : NAN,
+                      .drift_hz_s = candidate->kind == OZMA_TONE ? candidate->drift_hz_s : NAN,
                       .width_hz = candidate->high_hz - candidate->low_hz,
                       .freq_low_hz = candidate->low_hz,
                       .freq_high_hz = candidate->high_hz,

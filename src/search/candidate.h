@@ -10,7 +10,8 @@
 
 typedef struct {
     double start_s, end_s, mjd_at_zero;
-    double freq_hz, low_hz, high_hz;
+    double freq_hz, low_hz, high_hz; /* at start_s */
+    double drift_hz_s;
     double body_hz; /* of a burst: its mean width, which is less than its band unless it is solid */
     double power, rows; /* a mean, and how many rows it is of */
     double log10_p;

@@ -22,4 +22,5 @@ libcore_la_SOURCES += \
 	src/search/summary.c src/search/summary.h \
 	src/search/tile.c src/search/tile.h \
 	src/search/tone.c src/search/tone.h \
+	src/search/tracker.c src/search/tracker.h \
 	src/search/workspace.c src/search/workspace.h

@@ -152,6 +152,7 @@ static void make_grid(const oz_plan *plan, uint32_t length, oz_grid *grid)
                                      .window = plan->options.window,
                                      .scale = (float)(1 / oz_scalar_full_scale(info->type.scalar))};
     grid->noise = oz_window_noise(grid->spec.window, grid->spec.average);
+    grid->channels = info->channels;
     grid->bins = oz_row_bins(&grid->spec);
     grid->zero_bin = info->type.is_complex ? length / 2 : 0;
     grid->row_samples = (uint64_t)length * grid->spec.average;

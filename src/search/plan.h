@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     oz_transform_spec spec;
     oz_noise noise;
+    unsigned channels; /* searched apart */
     uint32_t bins, zero_bin;
     uint64_t row_samples;
     double bin_hz, row_s;

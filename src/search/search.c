@@ -66,7 +66,7 @@ static ozma_status deliver_settled(ozma_search *search, ozma_error *error)
         oz_lane *lane = &search->pipeline.lanes[i];
         const double searched_s = oz_row_time(&lane->tile, lane->tile.first_row);
         settled_s = fmin(settled_s, searched_s - 2.5 * lane->tile.grid->row_s);
-        oz_lane_list_open(lane, &search->collector.held);
+        oz_tracker_list_open(&lane->tracker, &lane->tile, &search->collector.held);
     }
     const ozma_status status = device_status(search, error);
     return status ? status : oz_collector_deliver(&search->collector, settled_s, error);

@@ -20,6 +20,7 @@ void ozma_search_options_init(ozma_search_options *options)
     *options = (ozma_search_options){.find = OZMA_SPIKE | OZMA_TONE,
                                      .average = 1,
                                      .window = OZMA_WINDOW_HANN,
+                                     .min_drift_hz_s = NAN,
                                      .max_drift_hz_s = NAN,
                                      .false_alarms = 0.1,
                                      .snr = NAN,

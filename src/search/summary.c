@@ -53,16 +53,17 @@ void oz_summarize_work(ozma_summary *summary, const oz_pipeline *pipeline)
         const oz_tile *tile = &lane->tile;
         summary->resolutions[i] = describe_grid(tile->plan, tile->grid, tile->first_row);
         summary->resolutions[i].rows = tile->first_row;
-        summary->resolutions[i].strongest_power = lane->totals.strongest_power;
-        summary->left_out_is_minimum |= lane->totals.thinned;
-        summary->to_s = fmax(summary->to_s, lane->totals.searched_s);
+        summary->resolutions[i].strongest_power = lane->tracker.totals.strongest_power;
+        summary->left_out_is_minimum |= lane->tracker.totals.thinned;
+        summary->to_s = fmax(summary->to_s, lane->tracker.totals.searched_s);
     }
     /* Every lane sees the same samples, and the shortest sees the most of them. */
     const oz_lane *shortest = &pipeline->lanes[0];
     const oz_grid *grid = shortest->tile.grid;
-    summary->clipped_values = shortest->totals.clipped;
-    summary->invalid_values = shortest->totals.invalid;
-    summary->silent_s = (double)shortest->totals.dead_rows * grid->row_s / grid->spec.channels;
+    summary->clipped_values = shortest->tracker.totals.clipped;
+    summary->invalid_values = shortest->tracker.totals.invalid;
+    summary->silent_s =
+        (double)shortest->tracker.totals.dead_rows * grid->row_s / grid->spec.channels;
 
     const oz_statistics *statistics = &pipeline->arena.backend->statistics;
     summary->bytes_to_device = statistics->bytes_to_device;

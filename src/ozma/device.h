@@ -1,0 +1,46 @@
+/* Part of ozma.h. What computes: the native CPU, or an OpenCL device. */
+#ifndef OZMA_DEVICE_H
+#define OZMA_DEVICE_H
+
+#include "base.h"
+
+/* ---- Devices ---- */
+
+typedef struct ozma_device_info {
+    char id[24]; /* what selects it: "cpu" or "opencl:N" */
+    char name[128];
+    char platform[128]; /* empty for the native CPU, as is the driver */
+    char driver[64];
+    bool is_gpu;
+    bool is_default; /* "auto" takes this one */
+    unsigned compute_units;
+    uint64_t memory_bytes;
+} ozma_device_info;
+
+typedef struct ozma_device_options {
+    const char *id;   /* "auto" (or NULL), "cpu", "opencl" or "opencl:N" */
+    unsigned threads; /* on the host; 0 for all that the process may use */
+    uint64_t memory;  /* the most device memory that a search may take; 0 for the device's */
+    bool time_stages; /* fill in ozma_summary.stage_seconds, at a small cost */
+    ozma_warnings warnings;
+} ozma_device_options;
+
+typedef struct ozma_device ozma_device;
+
+/* Fills in at most `capacity` entries, the native CPU first. Returns how many devices exist. */
+size_t ozma_device_list(ozma_device_info *devices, size_t capacity);
+void ozma_device_options_init(ozma_device_options *options);
+/* A device serves one search at a time, and keeps its kernels from one to the next. */
+ozma_status ozma_device_open(const ozma_device_options *options, ozma_device **device,
+                             ozma_error *error);
+const ozma_device_info *ozma_device_describe(const ozma_device *device);
+void ozma_device_close(ozma_device *device);
+
+/* ---- Benchmarks ---- */
+
+/* Measures complex samples a second from signed 8-bit I/Q, already on the device, to rows of
+ * power. Runs for about `seconds`, and gives the median of its rounds. */
+ozma_status ozma_time_spectra(ozma_device *device, uint32_t fft, uint32_t average, double seconds,
+                              double *samples_per_second, ozma_error *error);
+
+#endif

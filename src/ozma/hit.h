@@ -1,0 +1,44 @@
+/* Part of ozma.h. What a search finds. */
+#ifndef OZMA_HIT_H
+#define OZMA_HIT_H
+
+#include "base.h"
+
+typedef enum ozma_kind {
+    OZMA_SPIKE = 1 << 0, /* a burst */
+    OZMA_TONE = 1 << 1   /* a line through many rows */
+} ozma_kind;
+
+/* Reasons for doubt. */
+typedef enum ozma_flag {
+    OZMA_FLAG_DC = 1 << 0,       /* at the receiver's 0 Hz */
+    OZMA_FLAG_EDGE = 1 << 1,     /* at the edge of the band */
+    OZMA_FLAG_STOPBAND = 1 << 2, /* where the receiver passes next to nothing */
+    OZMA_FLAG_CLIPPED = 1 << 3,  /* while samples were at full scale */
+    OZMA_FLAG_DAMAGED = 1 << 4   /* while samples were NaN or infinite */
+} ozma_flag;
+
+/* NULL for a value that is not one kind, or one flag. */
+const char *ozma_kind_name(ozma_kind kind);
+const char *ozma_flag_name(ozma_flag flag);
+
+typedef struct ozma_hit {
+    ozma_kind kind;
+    unsigned channel;
+    double time_s, duration_s; /* from the start of the recording */
+    double mjd;
+    double freq_hz; /* of the peak, at time_s */
+    double drift_hz_s;
+    double width_hz;
+    double freq_low_hz, freq_high_hz; /* the band that it covers */
+    double period_s;
+    double power;   /* over the noise level: a spike's peak, a tone's mean */
+    double snr;     /* (power - 1) / the deviation of noise */
+    double log10_p; /* the chance that one trial of noise reaches this power */
+    uint32_t fft;
+    uint32_t bin; /* counted from the lowest frequency of a row */
+    uint64_t row; /* counted from the first row searched */
+    unsigned flags;
+} ozma_hit;
+
+#endif

@@ -1,0 +1,89 @@
+/* Part of ozma.h. Opening recordings, and what they hold. */
+#ifndef OZMA_RECORDING_H
+#define OZMA_RECORDING_H
+
+#include "base.h"
+
+#define OZMA_UNKNOWN_LENGTH UINT64_MAX
+#define OZMA_MAX_CHANNELS 1024
+
+/* A stretch without a retune or a gap. It lasts until the next one starts. */
+typedef struct ozma_segment {
+    uint64_t first_sample;
+    double center_hz;
+    double start_mjd;
+} ozma_segment;
+
+/* Rows of power in place of samples. Bins are counted as the file stores them. */
+typedef struct ozma_spectrogram {
+    uint64_t rows, bins;
+    double first_hz; /* the middle of bin 0 */
+    double bin_hz;   /* negative where the frequency falls */
+    double row_s;
+    uint64_t coarse_bins; /* in each coarse channel, which has its own bandpass; 0 if unknown */
+} ozma_spectrogram;
+
+typedef struct ozma_info {
+    const char *path;   /* as given; names the source in hits and messages */
+    const char *format; /* "wav", "sigmf", "raw", "flac"... */
+    ozma_sample_type type;
+    unsigned channels;
+    bool swap_iq;
+    bool channels_alike; /* copies of one source, so that a signal in several is one hit */
+    uint64_t samples;    /* in each channel; OZMA_UNKNOWN_LENGTH for a stream */
+    double rate_hz;
+    double center_hz; /* added to the frequencies of I/Q samples; real ones report their offset */
+    double start_mjd;
+    const char *source; /* the pointing: NULL and NaN where the file gives none */
+    double ra_deg, dec_deg;
+    /* With two or more segments, these replace center_hz and start_mjd. Otherwise none. */
+    const ozma_segment *segments;
+    size_t segment_count;
+
+    /* Telescope voltages come as coarse channels, each a recording of its own at rate_hz. Channel c
+     * of every antenna is centred on center_hz + (c - (coarse_channels - 1) / 2) * coarse_step_hz.
+     * Where that step is negative, each channel's spectrum is mirrored. Otherwise 1, 1 and 0. */
+    unsigned coarse_channels, antennas;
+    double coarse_step_hz;
+    bool polarized; /* `channels` are the polarisations of one source, whose powers add */
+
+    /* For a spectrogram, center_hz is the middle of the band, and the type, the channels, the
+     * samples and the rate do not apply. */
+    bool is_spectrogram;
+    ozma_spectrogram spectrogram;
+    int telescope_id; /* SIGPROC's; -1 if unknown */
+} ozma_info;
+
+/* Describes a stream of one channel with nothing else known. */
+void ozma_info_init(ozma_info *info, ozma_sample_type type, double rate_hz);
+
+typedef enum ozma_channel_use {
+    OZMA_CHANNELS_AUTO, /* pairs are I and Q, unless they are nearly identical */
+    OZMA_CHANNELS_IQ,
+    OZMA_CHANNELS_REAL
+} ozma_channel_use;
+
+/* What is set here overrides the file, which overrides the file's name. */
+typedef struct ozma_open_options {
+    const char *type; /* for ozma_parse_sample_type, or NULL */
+    double rate_hz, center_hz, start_mjd;
+    ozma_channel_use channel_use; /* of a sound file */
+    bool swap_iq;
+    bool rate_optional; /* open the file even if its rate cannot be known */
+    ozma_warnings warnings;
+} ozma_open_options;
+
+typedef struct ozma_recording ozma_recording;
+
+void ozma_open_options_init(ozma_open_options *options);
+/* "-" is standard input. `options` may be NULL. */
+ozma_status ozma_recording_open(const char *path, const ozma_open_options *options,
+                                ozma_recording **recording, ozma_error *error);
+const ozma_info *ozma_recording_info(const ozma_recording *recording);
+/* Whether `path` is a file that the recording is read from, under any name. */
+bool ozma_recording_reads_from(const ozma_recording *recording, const char *path);
+/* Makes a stream end at what has been read. For a signal handler installed with SA_RESTART. */
+void ozma_recording_end_stream(const ozma_recording *recording);
+void ozma_recording_close(ozma_recording *recording);
+
+#endif

@@ -1,0 +1,254 @@
+#include "search/tracker.h"
+
+#include <math.h>
+#include <stddef.h>
+
+/* On a stream, a tone has ended once it has not been seen for this many spans. */
+static const double fading_spans = 2;
+
+bool oz_tracker_init(oz_tracker *tracker, oz_arena *arena, const oz_grid *grid)
+{
+    const size_t row_bytes = grid->bins * sizeof(float);
+    *tracker = (oz_tracker){.penalties = oz_arena_take(arena, row_bytes),
+                            .tracks = calloc(grid->channels, sizeof(oz_track))};
+    tracker->track_count = tracker->tracks ? grid->channels : 0;
+    for (unsigned channel = 0; channel < tracker->track_count; channel++) {
+        oz_track *track = &tracker->tracks[channel];
+        track->values = oz_arena_take(arena, grid->span_rows * row_bytes);
+        track->health = oz_arena_take(arena, grid->span_rows * sizeof(oz_row_health));
+        track->level = oz_arena_take(arena, row_bytes);
+        for (unsigned depth = 1; depth < grid->depth_count; depth++) {
+            track->sums[depth].profile.means = oz_arena_take(arena, row_bytes);
+            track->sums[depth].profile.counts = oz_arena_take(arena, row_bytes);
+        }
+    }
+    return tracker->tracks;
+}
+
+void oz_tracker_free(oz_tracker *tracker)
+{
+    for (unsigned channel = 0; channel < tracker->track_count; channel++) {
+        oz_free_bursts(&tracker->tracks[channel].bursts);
+        for (unsigned depth = 0; depth < OZ_MAX_DEPTHS; depth++)
+            free(tracker->tracks[channel].lines[depth].items);
+    }
+    free(tracker->tracks);
+}
+
+void oz_tracker_start(oz_tracker *tracker, const oz_tile *span)
+{
+    tracker->rules = oz_make_grid_rules(span->grid);
+    tracker->span_rules[0].count = tracker->span_rules[1].count = 0;
+    tracker->span = 0;
+}
+
+static const oz_fit_rule *span_rule(oz_tracker *tracker, const oz_tile *tile, uint32_t rows)
+{
+    oz_fit_rule *rule = &tracker->span_rules[rows % 2];
+    if (rule->count != (float)rows)
+        *rule = oz_make_fit_rule(tile->plan, tile->grid, 0, rows);
+    return rule;
+}
+
+/* Leaves the rows' gains and the bins' means in the workspace. */
+static void measure_noise(const oz_tracker *tracker, const oz_tile *tile)
+{
+    oz_backend *backend = tile->backend;
+    const oz_level_ops *level = backend->level;
+    const oz_workspace *work = tile->work;
+    const oz_grid *grid = tile->grid;
+    oz_matrix matrix = {.values = tile->values, .rows = tile->rows, .bins = grid->bins};
+
+    backend->memory->enter_stage(backend, OZMA_STAGE_LEVEL);
+    level->rough_level(backend, &matrix, tile->health, oz_rough_scale(grid, tile->rows),
+                       work->rough, work->scratch);
+    matrix.level = work->rough;
+    level->row_means(backend, &matrix, grid->grouping, work->part_means);
+    level->row_gains(backend, work->part_means, tile->health, tile->rows, grid->grouping,
+                     tracker->rules.gain, &work->gains, work->report, work->scratch);
+    matrix.gains = work->gains.steady;
+    level->quiet_means(backend, &matrix, tracker->rules.clip, &work->profile, work->scratch);
+}
+
+/* Fits the level, counts what stands above it and waits for the counts. `peaks` may be NULL. */
+static void fit_and_count(const oz_tracker *tracker, oz_tile *tile, const oz_profile *profile,
+                          const oz_fit_rule *rule, const oz_fit *fit, const oz_selection *peaks)
+{
+    oz_backend *backend = tile->backend;
+    const oz_workspace *work = tile->work;
+    const oz_selection bins = oz_tone_selection(tile);
+    backend->memory->enter_stage(backend, OZMA_STAGE_LEVEL);
+    backend->level->fit_level(backend, profile, tile->grid->bins, tracker->penalties, rule, fit,
+                              work->scratch);
+    backend->memory->enter_stage(backend, OZMA_STAGE_DETECT);
+    if (peaks)
+        backend->select->tally(backend, peaks, work->cell_counts, work->report,
+                               offsetof(oz_report, cells), work->scratch);
+    backend->select->tally(backend, &bins, work->bin_counts, work->report,
+                           offsetof(oz_report, bins), work->scratch);
+    if (backend->memory->read(backend, work->report, 0, &tile->report, sizeof tile->report))
+        tile->report = (oz_report){0};
+}
+
+static void find_tones(oz_tile *tile, oz_track *track, const oz_sum *sum, const oz_fit_rule *rule,
+                       oz_candidates *found)
+{
+    oz_candidates tones = oz_find_tones(tile, sum, oz_usual_window(rule)->tone_bar);
+    oz_extend_lines(tile, &track->lines[sum->depth], &tones, found);
+    free(tones.items);
+}
+
+/* Adds a span, or a sum that is complete, to the sum of the next depth, if there is one. */
+static void pass_down(const oz_tile *tile, oz_track *track, const oz_sum *part,
+                      const oz_profile *profile)
+{
+    oz_backend *backend = tile->backend;
+    const uint32_t bins = tile->grid->bins;
+    if (part->depth + 1 == tile->grid->depth_count)
+        return;
+    oz_deep_sum *deep = &track->sums[part->depth + 1];
+    if (!deep->parts++) {
+        deep->sum = (oz_sum){.depth = part->depth + 1, .first_row = part->first_row};
+        backend->memory->clear(backend, deep->profile.means, bins * sizeof(float));
+        backend->memory->clear(backend, deep->profile.counts, bins * sizeof(float));
+    }
+    backend->level->accumulate(backend, &deep->profile, profile, bins);
+    deep->sum.rows += part->rows;
+    deep->sum.clipped += part->clipped;
+    deep->sum.invalid += part->invalid;
+}
+
+/* Searches a deep sum that ends with this tile, and empties it. */
+static void search_sum(const oz_tracker *tracker, oz_tile *tile, oz_deep_sum *deep,
+                       oz_candidates *found)
+{
+    oz_track *track = &tracker->tracks[tile->channel];
+    const oz_sum *sum = &deep->sum;
+    if (deep->parts > 1) {
+        const oz_fit_rule rule = oz_make_fit_rule(tile->plan, tile->grid, sum->depth, sum->rows);
+        fit_and_count(tracker, tile, &deep->profile, &rule, &tile->work->fit, NULL);
+        find_tones(tile, track, sum, &rule, found);
+    }
+    if (deep->parts)
+        pass_down(tile, track, sum, &deep->profile);
+    deep->parts = 0;
+}
+
+static void search_tile(oz_tracker *tracker, oz_tile *tile, oz_candidates *found)
+{
+    const oz_workspace *work = tile->work;
+    const oz_grid *grid = tile->grid;
+    oz_track *track = &tracker->tracks[tile->channel];
+    const oz_selection peaks = {
+        .matrix = {tile->values, tile->rows, grid->bins, work->gains.own, work->fit.cell_level},
+        .bars = work->fit.cell_bars,
+        .peaks_only = true};
+    oz_fit fit = work->fit;
+    fit.level = track->level;
+
+    /* Nearly always every row is steady. Assuming so saves a wait for the device. */
+    measure_noise(tracker, tile);
+    const oz_fit_rule *rule = span_rule(tracker, tile, tile->rows);
+    fit_and_count(tracker, tile, &work->profile, rule, &fit, &peaks);
+    const uint32_t steady_rows = tile->rows - tile->report.totals.unsteady_rows;
+    if (steady_rows < 0.99 * tile->rows) {
+        rule = span_rule(tracker, tile, OZ_MAX(steady_rows, 1U));
+        fit_and_count(tracker, tile, &work->profile, rule, &fit, &peaks);
+    }
+    tracker->totals.searched_s = oz_row_time(tile, tile->first_row + tile->rows);
+    tracker->totals.clipped += tile->report.totals.clipped;
+    tracker->totals.invalid += tile->report.totals.invalid;
+    tracker->totals.dead_rows += tile->report.totals.dead_rows;
+    tracker->totals.strongest_power =
+        fmax(tracker->totals.strongest_power, tile->report.cells.strongest.power);
+
+    oz_find_spikes(tile, &peaks, tracker->rules.warm, &track->bursts, found);
+    const oz_sum span = {.first_row = tile->first_row,
+                         .rows = steady_rows,
+                         .clipped = tile->report.totals.clipped,
+                         .invalid = tile->report.totals.invalid};
+    if (!steady_rows)
+        return;
+    find_tones(tile, track, &span, rule, found);
+    pass_down(tile, track, &span, &(oz_profile){fit.ratios, work->profile.counts});
+}
+
+static oz_tile tile_of(const oz_tracker *tracker, const oz_tile *span, unsigned channel)
+{
+    oz_tile tile = *span;
+    tile.channel = channel;
+    tile.values = tracker->tracks[channel].values;
+    tile.health = tracker->tracks[channel].health;
+    tile.level = tracker->tracks[channel].level;
+    return tile;
+}
+
+static void close_lines(const oz_tile *tile, oz_track *track, double ended_s, oz_candidates *found)
+{
+    for (unsigned depth = 0; depth < tile->grid->depth_count; depth++)
+        oz_close_lines(tile, &track->lines[depth], ended_s, found);
+}
+
+/* Searches the deep sums that are complete, and on a stream lets go of what is due. */
+static void conclude_tile(oz_tracker *tracker, oz_tile *tile, bool ends_stretch,
+                          oz_candidates *found)
+{
+    const oz_grid *grid = tile->grid;
+    oz_track *track = &tracker->tracks[tile->channel];
+    for (unsigned depth = 1; depth < grid->depth_count; depth++) {
+        if (ends_stretch || (tracker->span + 1) % grid->depths[depth].spans == 0)
+            search_sum(tracker, tile, &track->sums[depth], found);
+    }
+    const bool is_stream = tile->plan->is_stream;
+    const bool due =
+        is_stream && (tracker->span + 1) % grid->depths[grid->depth_count - 1].spans == 0;
+    const size_t first_closed = found->count;
+    if (ends_stretch || due)
+        oz_list_bursts(tile, &track->bursts, true, found);
+    if (is_stream) {
+        const double now_s = oz_row_time(tile, tile->first_row + tile->rows);
+        const double faded_s = now_s - (fading_spans - 0.5) * grid->span_rows * grid->row_s;
+        close_lines(tile, track, due ? INFINITY : faded_s, found);
+    }
+    for (size_t i = first_closed; due && i < found->count; i++)
+        found->items[i].cut = true;
+    tracker->totals.thinned |= tile->thinned;
+}
+
+void oz_tracker_search(oz_tracker *tracker, const oz_tile *span, bool ends_stretch,
+                       oz_candidates *found)
+{
+    for (unsigned channel = 0; channel < tracker->track_count; channel++) {
+        oz_tile tile = tile_of(tracker, span, channel);
+        search_tile(tracker, &tile, found);
+        conclude_tile(tracker, &tile, ends_stretch, found);
+    }
+    tracker->span++;
+}
+
+void oz_tracker_break_off(oz_tracker *tracker, const oz_tile *span, oz_candidates *found)
+{
+    for (unsigned channel = 0; tracker->span && channel < tracker->track_count; channel++) {
+        /* Stands for the last row of the tile before. */
+        oz_tile last = tile_of(tracker, span, channel);
+        last.first_row--;
+        last.rows = 1;
+        conclude_tile(tracker, &last, true, found);
+    }
+}
+
+void oz_tracker_close_lines(oz_tracker *tracker, const oz_tile *span, oz_candidates *found)
+{
+    for (unsigned channel = 0; channel < tracker->track_count; channel++)
+        close_lines(span, &tracker->tracks[channel], INFINITY, found);
+}
+
+void oz_tracker_list_open(oz_tracker *tracker, const oz_tile *span, oz_candidates *found)
+{
+    for (unsigned channel = 0; channel < tracker->track_count; channel++) {
+        oz_track *track = &tracker->tracks[channel];
+        oz_list_bursts(span, &track->bursts, false, found);
+        for (unsigned depth = 0; depth < span->grid->depth_count; depth++)
+            oz_list_lines(span, &track->lines[depth], found);
+    }
+}
