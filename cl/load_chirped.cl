@@ -4,8 +4,7 @@
 INLINE void load(float2 *points, const fft_job *job, fft_place place, uint spectrum)
 {
     global const stored_sample *samples = (global const stored_sample *)job->input +
-                                          job->input_offset +
-                                          (size_t)spectrum * job->length * CHANNELS;
+                                          job->input_offset + spectrum_start(spectrum, job->length);
     UNROLLED
     for (uint i = 0; i < POINTS / 2; i++) {
         uint n = first_input(place) + i * INPUT_STEP;

@@ -9,8 +9,8 @@
 INLINE void read_windowed(float2 *points, const fft_job *job, uint spectrum, uint first, uint step)
 {
     global const stored_sample *samples = (global const stored_sample *)job->input +
-                                          job->input_offset +
-                                          ((size_t)spectrum * SIZE + first) * CHANNELS;
+                                          job->input_offset + spectrum_start(spectrum, SIZE) +
+                                          (size_t)first * CHANNELS;
     float2 start = phasor(first * TURN_OVER(2 * SIZE));
     UNROLLED
     for (uint i = 0; i < POINTS; i++) {

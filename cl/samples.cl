@@ -2,7 +2,9 @@
  *
  *   BITS          of a value: 8, 16, 32 or 64
  *   IS_FLOAT, IS_SIGNED, IS_COMPLEX, SWAP_BYTES, SWAP_IQ
+ *   SYMMETRIC     the lowest integer is read as one higher
  *   CHANNELS      interleaved
+ *   SUMMED        channels whose powers add: kernels count each as a spectrum of its own
  */
 
 #if BITS == 8
@@ -43,14 +45,30 @@ INLINE stored_value in_device_order(stored_value value)
 #endif
 }
 
+INLINE stored_value plain_value(stored_value stored)
+{
+    stored_value value = in_device_order(stored);
+#if SYMMETRIC
+    return max((signed_value)value, (signed_value)(TOP_BIT + 1));
+#else
+    return value;
+#endif
+}
+
+/* Where a spectrum starts, in samples from the first of the launch. */
+INLINE size_t spectrum_start(uint spectrum, uint length)
+{
+    return (size_t)(spectrum / SUMMED) * length * CHANNELS + spectrum % SUMMED;
+}
+
 /* The bits of I and Q; the second is 0 for a real sample. */
 INLINE stored_pair read_bits(global const stored_sample *samples, size_t frame)
 {
     stored_sample sample = samples[frame * CHANNELS];
 #if IS_COMPLEX
-    return (stored_pair)(in_device_order(sample.x), in_device_order(sample.y));
+    return (stored_pair)(plain_value(sample.x), plain_value(sample.y));
 #else
-    return (stored_pair)(in_device_order(sample), (stored_value)0);
+    return (stored_pair)(plain_value(sample), (stored_value)0);
 #endif
 }
 

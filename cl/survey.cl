@@ -57,7 +57,7 @@ kernel void survey(global const stored_sample *samples, ulong first_sample, uint
     uint spectrum = chunk / spectrum_chunks;
     if (spectrum < spectra) {
         uint start = (chunk - spectrum * spectrum_chunks) * team_size * ITEM_SAMPLES;
-        uint3 found = inspect(samples + first_sample + (size_t)spectrum * length * CHANNELS, length,
+        uint3 found = inspect(samples + first_sample + spectrum_start(spectrum, length), length,
                               start + (id & (team_size - 1)), team_size);
         ADD_HEALTH(tallies + FIELDS * ((first + spectrum) / average - group_row), found);
     }

@@ -11,8 +11,9 @@
 typedef struct {
     ozma_sample_type type;
     unsigned channels;
-    bool sum_channels; /* a row is the sum over all channels, and a run has no channel */
+    bool sum_channels; /* of at most 8: a row and its health take in all, and a run names none */
     bool swap_iq;
+    bool symmetric; /* of signed integers of 8 or 16 bits: the lowest is read as one higher */
     uint32_t length, average; /* their product is at most 2^31 */
     ozma_window window;
     float scale;
@@ -23,9 +24,14 @@ static inline uint32_t oz_row_bins(const oz_transform_spec *spec)
     return spec->type.is_complex ? spec->length : (spec->length + 1) / 2;
 }
 
+static inline unsigned oz_summed_channels(const oz_transform_spec *spec)
+{
+    return spec->sum_channels ? spec->channels : 1;
+}
+
 /* Each row's spectra are cut into bundles of this many, the last perhaps fewer. A bundle is summed
- * in order, then added to its row in order. So a long row can be spread over threads and over
- * calls, and still come out the same. */
+ * in order, each spectrum's channels in turn, then added to its row in order. So a long row can be
+ * spread over threads and over calls, and still come out the same. */
 static inline uint32_t oz_bundle_spectra(const oz_transform_spec *spec)
 {
     uint32_t most = OZ_CLAMP((UINT32_C(1) << 18) / spec->length, UINT32_C(1), UINT32_C(32));
@@ -40,6 +46,11 @@ typedef struct {
     uint64_t first_spectrum; /* counted from the start of row 0 */
     uint32_t spectra;
 } oz_spectra_run;
+
+static inline unsigned oz_first_channel(const oz_transform_spec *spec, const oz_spectra_run *run)
+{
+    return spec->sum_channels ? 0 : run->channel;
+}
 
 /* What the samples of one row were like. I and Q count as two values. */
 typedef struct {

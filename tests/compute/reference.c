@@ -48,9 +48,16 @@ static double stored_value(ozma_sample_type type, const uint8_t *bytes)
     return is_signed(type) && (double)bits >= range / 2 ? (double)bits - range : (double)bits;
 }
 
-static double centred_value(ozma_sample_type type, const uint8_t *bytes)
+static double read_value(const oz_transform_spec *spec, const uint8_t *bytes)
 {
-    double value = stored_value(type, bytes);
+    double value = stored_value(spec->type, bytes);
+    return spec->symmetric ? fmax(value, 1 - range_of(spec->type) / 2) : value;
+}
+
+static double centred_value(const oz_transform_spec *spec, const uint8_t *bytes)
+{
+    ozma_sample_type type = spec->type;
+    double value = read_value(spec, bytes);
     if (is_float(type))
         return isfinite((float)value) ? value : 0;
     return is_signed(type) ? value : value - (range_of(type) - 1) / 2;
@@ -67,9 +74,9 @@ void reference_windowed(const oz_transform_spec *spec, const uint8_t *frames, un
 {
     for (uint32_t n = 0; n < spec->length; n++) {
         const uint8_t *sample = sample_at(spec, frames, channel, n);
-        double complex value = centred_value(spec->type, sample);
+        double complex value = centred_value(spec, sample);
         if (spec->type.is_complex) {
-            double second = centred_value(spec->type, sample + value_bytes(spec->type));
+            double second = centred_value(spec, sample + value_bytes(spec->type));
             value = spec->swap_iq ? second + creal(value) * I : value + second * I;
         }
         samples[n] = spec->scale * oz_window_value(spec->window, n, spec->length) * value;
@@ -91,7 +98,7 @@ void reference_add_health(const oz_transform_spec *spec, const uint8_t *frames, 
         if (!health->varied && memcmp(sample, first, size) != 0)
             health->varied = 1;
         for (size_t at = 0; at < size; at += step) {
-            double value = stored_value(type, sample + at);
+            double value = read_value(spec, sample + at);
             if (is_float(type))
                 health->invalid += !isfinite((float)value);
             else

@@ -69,7 +69,9 @@ static void make_quiet_rows(scene *input)
 scene scene_of_noise(const scene_shape *shape)
 {
     scene input = {.spec = {.channels = OZ_MAX(shape->channels, 1),
+                            .sum_channels = shape->sum_channels,
                             .swap_iq = shape->swap_iq,
+                            .symmetric = shape->symmetric,
                             .length = shape->length,
                             .average = shape->average,
                             .window = shape->window},
@@ -88,9 +90,12 @@ scene scene_of_noise(const scene_shape *shape)
     for (size_t i = 0; i <= input.size / sizeof *words; i++)
         words[i] = test_random(&seed);
     input.bytes = (uint8_t *)words;
-    fill_channel(&input, &seed);
-    if (input.rows >= 4)
-        make_quiet_rows(&input);
+    for (unsigned i = 0; i < oz_summed_channels(spec); i++) {
+        input.channel = spec->sum_channels ? i : input.channel;
+        fill_channel(&input, &seed);
+        if (input.rows >= 4)
+            make_quiet_rows(&input);
+    }
     return input;
 }
 

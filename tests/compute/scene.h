@@ -10,7 +10,7 @@ typedef struct {
     uint32_t length, average, rows;
     unsigned channels; /* 0 for 1 */
     ozma_window window;
-    bool swap_iq;
+    bool swap_iq, sum_channels, symmetric;
 } scene_shape;
 
 typedef struct {

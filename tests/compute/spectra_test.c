@@ -9,6 +9,7 @@
 #define HAMMING OZMA_WINDOW_HAMMING
 #define BLACKMAN OZMA_WINDOW_BLACKMAN
 #define HARRIS OZMA_WINDOW_BLACKMAN_HARRIS
+#define SUMMED_VOLTAGES .sum_channels = true, .symmetric = true
 
 /* Of a power, or of its row's mean if that is greater. Devices must agree to twice this. */
 #define TOLERANCE 5e-5
@@ -21,13 +22,20 @@ static void check_power(double got, double expected, double mean, uint32_t row, 
         ck_abort_msg("row %u, bin %u: %.9g, not %.9g", row, bin, got, expected);
 }
 
+static bool is_taken(const scene *input, unsigned channel)
+{
+    return input->spec.sum_channels || channel == input->channel;
+}
+
 static void check_health(const scene *input, const oz_row_health *health)
 {
     uint32_t average = input->spec.average;
     for (uint32_t row = 0; row < input->rows; row++) {
         oz_row_health expected = {0};
         for (uint32_t i = row * average; i < (row + 1) * average; i++)
-            reference_add_health(&input->spec, scene_frames(input, i), input->channel, &expected);
+            for (unsigned channel = 0; channel < input->spec.channels; channel++)
+                if (is_taken(input, channel))
+                    reference_add_health(&input->spec, scene_frames(input, i), channel, &expected);
         const oz_row_health *got = &health[row];
         if (got->clipped != expected.clipped || got->invalid != expected.invalid ||
             got->varied != expected.varied)
@@ -48,13 +56,17 @@ static void check_rows(const scene *input, const float *rows)
         memset(expected, 0, bins * sizeof *expected);
         double mean = 0;
         for (uint32_t i = row * spec->average; i < (row + 1) * spec->average; i++) {
-            reference_windowed(spec, scene_frames(input, i), input->channel, samples);
-            reference_transform(samples, spec->length, spectrum);
-            for (uint32_t bin = 0; bin < bins; bin++) {
-                double complex value = spectrum[reference_frequency(spec, bin)];
-                double power = creal(value * conj(value));
-                expected[bin] += power;
-                mean += power / bins;
+            for (unsigned channel = 0; channel < spec->channels; channel++) {
+                if (!is_taken(input, channel))
+                    continue;
+                reference_windowed(spec, scene_frames(input, i), channel, samples);
+                reference_transform(samples, spec->length, spectrum);
+                for (uint32_t bin = 0; bin < bins; bin++) {
+                    double complex value = spectrum[reference_frequency(spec, bin)];
+                    double power = creal(value * conj(value));
+                    expected[bin] += power;
+                    mean += power / bins;
+                }
             }
         }
         for (uint32_t bin = 0; bin < bins; bin++)
@@ -87,7 +99,10 @@ static const scene_shape shapes[] = {
     {"cu8", 1 << 20, 1, 1},
     {"rf32_le", 3640, 3, 4},
     {"cu16_le", 4099, 1, 1, 3, BLACKMAN},
-#define BRIEF_SHAPES 11
+    {"ci8", 1024, 35, 4, 2, RECT, SUMMED_VOLTAGES},
+#define BRIEF_SHAPES 12
+    {"ci8", 1 << 18, 2, 1, 2, RECT, SUMMED_VOLTAGES},
+    {"ci16_be", 100, 1, 5, 3, HANN, SUMMED_VOLTAGES},
     {"cu16_be", 16, 1, 3640, 1, BLACKMAN},
     {"ru8", 32, 32, 5, 1, HAMMING},
     {"ci32_le", 64, 5, 7, 3, HANN, true},
@@ -119,18 +134,30 @@ START_TEST(reads_every_layout)
 {
     oz_backend *backend = test_open();
     ozma_sample_type type = {(ozma_scalar)(_i / 4), _i / 2 % 2, _i % 2};
-    for (unsigned layout = 0; layout < 4; layout++) {
-        scene_shape shape = {ozma_sample_type_name(type),  1050, 2, 4, 1 + layout / 2 * 2, HANN,
-                             type.is_complex && layout % 2};
+    for (unsigned layout = 0; layout < 6; layout++) {
+        scene_shape shape = {ozma_sample_type_name(type),
+                             1050,
+                             2,
+                             4,
+                             1 + layout / 2,
+                             HANN,
+                             type.is_complex && layout % 2,
+                             .sum_channels = layout == 2};
         check_against_reference(backend, &shape);
     }
 }
 
 /* For an interpreter: one pass and several, with and without Bluestein's algorithm and bundles. */
 static const scene_shape tiny_shapes[] = {
-    {"ri8", 8, 70, 4, 3, RECT},        {"cu8", 64, 1, 5, 1, HANN, true}, {"ci8", 512, 3, 2},
-    {"cf32_le", 4096, 2, 1},           {"ri16_be", 1 << 13, 1, 1, 2},    {"ci8", 1 << 15, 1, 1},
-    {"cf64_be", 13, 34, 4, 2, HARRIS}, {"ru32_le", 1100, 1, 2},
+    {"ri8", 8, 70, 4, 3, RECT},
+    {"cu8", 64, 1, 5, 1, HANN, true},
+    {"ci8", 512, 3, 2},
+    {"cf32_le", 4096, 2, 1},
+    {"ri16_be", 1 << 13, 1, 1, 2},
+    {"ci8", 1 << 15, 1, 1},
+    {"cf64_be", 13, 34, 4, 2, HARRIS},
+    {"ru32_le", 1100, 1, 2},
+    {"ci8", 16, 33, 2, 2, RECT, SUMMED_VOLTAGES},
 };
 
 START_TEST(matches_the_reference_when_tiny)
@@ -214,6 +241,8 @@ static const scene_shape scheduled_shapes[] = {
     {"ri8", 8, 70, 370, 3, RECT},
     {"cu8", 1 << 18, 3, 3},
     {"ru16_le", 1 << 19, 5, 2, 1, HAMMING},
+    {"ci8", 1024, 100, 3, 2, RECT, SUMMED_VOLTAGES},
+    {"ci8", 1 << 18, 3, 2, 2, RECT, SUMMED_VOLTAGES},
 };
 
 START_TEST(gives_the_same_bytes_on_any_schedule)

@@ -14,9 +14,6 @@
 #define SKEW ((size_t)8)         /* keeps a strip's results out of each other's cache sets */
 #define FETCH_AHEAD ((size_t)16) /* lines; the hardware does not foresee such long strides */
 
-/* GCC would unroll a short loop before it tries to vectorise it, and then do far worse. */
-#define KEEP_ROLLED _Pragma("GCC unroll 1")
-
 typedef struct {
     size_t height, width;
     /* Offsets of complex values in the shared memory. The middle, between the passes, starts it,
@@ -109,7 +106,8 @@ static bool prepare(oz_backend *backend, oz_cpu_transform *transform)
 typedef struct {
     const oz_cpu_transform *transform;
     table_layout layout;
-    const char *samples;
+    const char *frames;
+    unsigned channel;
     float *row;
     oz_row_health *health;
     bool overwrite;
@@ -138,7 +136,7 @@ static void start_window(const oz_transform_spec *spec, size_t strip, strip_wind
 OZ_INLINE void window_line(const strip_window *window, const float *restrict turns,
                            float *restrict factors)
 {
-    KEEP_ROLLED
+    OZ_KEEP_ROLLED
     for (size_t i = 0; i < STRIP; i++) {
         float factor = window->cosines[0][i];
         for (size_t term = 1; term < OZ_WINDOW_TERMS; term++)
@@ -152,21 +150,21 @@ OZ_INLINE void unpack_strip(const spectrum_job *job, size_t strip, float *to)
 {
     const oz_packing *packing = &job->transform->packing;
     const float *turns = shared_at(job->transform, job->layout.line_turns);
-    const char *samples = job->samples + strip * STRIP * packing->frame_bytes;
+    const char *frames = job->frames + strip * STRIP * packing->frame_bytes;
     size_t line_bytes = job->layout.width * packing->frame_bytes;
     strip_window window;
     start_window(&job->transform->spec, strip, &window);
     _Alignas(8) char first[OZ_MAX_SAMPLE_BYTES];
-    oz_gather(packing, job->samples, 1, first);
+    oz_gather(packing, job->frames, job->channel, 1, first);
 
     oz_row_health health = {0};
     for (size_t piece = 0; piece < job->layout.height; piece += PIECE_LINES) {
         _Alignas(64) char plain[PIECE_LINES * STRIP * OZ_MAX_SAMPLE_BYTES];
         _Alignas(64) float factors[PIECE_LINES * STRIP];
         for (size_t i = 0, line = piece; i < PIECE_LINES; i++, line++) {
-            __builtin_prefetch(samples +
+            __builtin_prefetch(frames +
                                ((line + FETCH_AHEAD) & (job->layout.height - 1)) * line_bytes);
-            oz_gather(packing, samples + line * line_bytes, STRIP,
+            oz_gather(packing, frames + line * line_bytes, job->channel, STRIP,
                       plain + i * STRIP * packing->sample_bytes);
             window_line(&window, turns + 2 * line * OZ_WINDOW_TERMS, factors + i * STRIP);
         }
@@ -179,7 +177,7 @@ OZ_INLINE void unpack_strip(const spectrum_job *job, size_t strip, float *to)
 
 OZ_INLINE void multiply(const float *restrict a, const float *restrict b, float *restrict product)
 {
-    KEEP_ROLLED
+    OZ_KEEP_ROLLED
     for (size_t i = 0; i < STRIP_FLOATS; i += 2) {
         product[i] = a[i] * b[i] - a[i + 1] * b[i + 1];
         product[i + 1] = a[i] * b[i + 1] + a[i + 1] * b[i];
@@ -233,7 +231,7 @@ OZ_INLINE void second_pass(void *context, size_t strip, unsigned worker)
         const float *restrict from = powers + (line ^ layout->width / 2);
         float *restrict bins = column + line * layout->height;
         bool overwrite = job->overwrite;
-        KEEP_ROLLED
+        OZ_KEEP_ROLLED
         for (size_t low = 0; low < STRIP; low++)
             bins[low] = overwrite ? from[low * pitch] : bins[low] + from[low * pitch];
     }
@@ -248,13 +246,18 @@ static void run(oz_backend *backend, const oz_cpu_spectra *spectra)
     spectrum_job job = {.transform = transform, .layout = layout_of(spec)};
     for (size_t i = 0; i < spectra->spectra; i++) {
         uint64_t row = (spectra->first_spectrum + i) / spec->average;
-        job.samples = spectra->samples + i * spec->length * transform->packing.frame_bytes;
+        job.frames = spectra->frames + i * spec->length * transform->packing.frame_bytes;
         job.row = spectra->rows + row * spec->length;
         job.health = spectra->health ? &spectra->health[row] : NULL;
-        job.overwrite = (spectra->first_spectrum + i) % spec->average == 0;
-        oz_run_transform_task(backend, transform, &first_pass_task, &job, job.layout.width / STRIP);
-        oz_run_transform_task(backend, transform, &second_pass_task, &job,
-                              job.layout.height / STRIP);
+        bool starts_row = (spectra->first_spectrum + i) % spec->average == 0;
+        for (job.channel = spectra->first_channel; job.channel < spectra->end_channel;
+             job.channel++) {
+            job.overwrite = starts_row && job.channel == spectra->first_channel;
+            oz_run_transform_task(backend, transform, &first_pass_task, &job,
+                                  job.layout.width / STRIP);
+            oz_run_transform_task(backend, transform, &second_pass_task, &job,
+                                  job.layout.height / STRIP);
+        }
     }
 }
 

@@ -14,11 +14,14 @@
 
 #define OZ_MAX_SAMPLE_BYTES 16
 
+/* GCC would unroll a short loop before it tries to vectorise it, and then do far worse. */
+#define OZ_KEEP_ROLLED _Pragma("GCC unroll 1")
+
 typedef struct {
     ozma_scalar scalar;
     size_t values; /* in a sample */
     size_t value_bytes, sample_bytes, frame_bytes;
-    bool swap_bytes, swap_iq;
+    bool swap_bytes, swap_iq, symmetric;
     bool avx2;
 } oz_packing;
 
@@ -33,19 +36,14 @@ static inline oz_packing oz_packing_of(const oz_transform_spec *spec, bool avx2)
                         .frame_bytes = oz_frame_bytes(spec->type, spec->channels),
                         .swap_bytes = value_bytes > 1 && spec->type.big_endian != host_is_big,
                         .swap_iq = spec->type.is_complex && spec->swap_iq,
+                        .symmetric = spec->symmetric,
                         .avx2 = avx2};
-}
-
-static inline const char *oz_first_sample(const oz_packing *packing, const oz_spectra_run *run)
-{
-    return (const char *)oz_cpu_data(run->samples) + run->first_frame * packing->frame_bytes +
-           run->channel * packing->sample_bytes;
 }
 
 OZ_INLINE bool oz_is_plain(const oz_packing *packing)
 {
     return packing->frame_bytes == packing->sample_bytes && !packing->swap_bytes &&
-           !packing->swap_iq;
+           !packing->swap_iq && !packing->symmetric;
 }
 
 OZ_INLINE void oz_move_value(size_t size, bool swap_bytes, const char *from, char *to)
@@ -76,10 +74,44 @@ OZ_INLINE void oz_gather_as(size_t size, oz_packing packing, const char *restric
     }
 }
 
-OZ_INLINE void oz_gather(const oz_packing *packing, const char *from, size_t samples, char *to)
+/* One of two channels of two bytes, as telescopes record them. Whole frames are read, so that the
+ * loop becomes vector code. */
+OZ_INLINE void oz_gather_half(const char *restrict frames, unsigned channel, size_t samples,
+                              char *restrict to)
 {
-    if (oz_is_plain(packing))
+    unsigned shift = 16 * (channel ^ (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__));
+    OZ_KEEP_ROLLED
+    for (size_t n = 0; n < samples; n++) {
+        uint32_t frame;
+        memcpy(&frame, frames + sizeof frame * n, sizeof frame);
+        uint16_t sample = (uint16_t)(frame >> shift);
+        memcpy(to + sizeof sample * n, &sample, sizeof sample);
+    }
+}
+
+OZ_INLINE void oz_raise_lowest(size_t size, size_t count, void *plain)
+{
+    int8_t *narrow = plain;
+    int16_t *wide = plain;
+    if (size == 1) {
+        OZ_KEEP_ROLLED
+        for (size_t i = 0; i < count; i++)
+            narrow[i] = (int8_t)OZ_MAX(narrow[i], -INT8_MAX);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            wide[i] = (int16_t)OZ_MAX(wide[i], -INT16_MAX);
+    }
+}
+
+OZ_INLINE void oz_gather(const oz_packing *packing, const char *frames, unsigned channel,
+                         size_t samples, char *to)
+{
+    const char *from = frames + channel * packing->sample_bytes;
+    bool in_order = !packing->swap_bytes && !packing->swap_iq;
+    if (in_order && packing->frame_bytes == packing->sample_bytes)
         memcpy(to, from, samples * packing->sample_bytes);
+    else if (in_order && packing->sample_bytes == 2 && packing->frame_bytes == 4)
+        oz_gather_half(frames, channel, samples, to);
     else if (packing->value_bytes == 1)
         oz_gather_as(1, *packing, from, samples, to);
     else if (packing->value_bytes == 2)
@@ -88,6 +120,8 @@ OZ_INLINE void oz_gather(const oz_packing *packing, const char *from, size_t sam
         oz_gather_as(4, *packing, from, samples, to);
     else
         oz_gather_as(8, *packing, from, samples, to);
+    if (packing->symmetric)
+        oz_raise_lowest(packing->value_bytes, samples * packing->values, to);
 }
 
 OZ_INLINE float oz_finite(float value, oz_row_health *health)

@@ -89,8 +89,13 @@ static void run(oz_backend *backend, oz_transform *handle, const oz_spectra_run 
     if (oz_cpu_failed(backend) || request->spectra == 0)
         return;
     const oz_cpu_transform *transform = (oz_cpu_transform *)handle;
+    const char *frames = oz_cpu_data(request->samples);
+    unsigned channel = oz_first_channel(&transform->spec, request);
     oz_cpu_spectra spectra = {.transform = transform,
-                              .samples = oz_first_sample(&transform->packing, request),
+                              .frames =
+                                  frames + request->first_frame * transform->packing.frame_bytes,
+                              .first_channel = channel,
+                              .end_channel = channel + oz_summed_channels(&transform->spec),
                               .first_spectrum = request->first_spectrum,
                               .spectra = request->spectra,
                               .rows = oz_cpu_data(rows),

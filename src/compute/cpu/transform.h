@@ -18,7 +18,8 @@ typedef struct oz_cpu_transform oz_cpu_transform;
 
 typedef struct {
     const oz_cpu_transform *transform;
-    const char *samples; /* the channel's first */
+    const char *frames;
+    unsigned first_channel, end_channel;
     uint64_t first_spectrum;
     uint32_t spectra;
     float *rows;

@@ -108,8 +108,8 @@ OZ_INLINE float *slot_of(const bundle_wave *wave, uint64_t bundle)
            slot / workers * padded(oz_row_bins(spec));
 }
 
-OZ_INLINE void unpack(const oz_cpu_transform *transform, const char *samples, float *to,
-                      oz_row_health *health)
+OZ_INLINE void unpack(const oz_cpu_transform *transform, const char *frames, unsigned channel,
+                      float *to, oz_row_health *health)
 {
     const oz_packing *packing = &transform->packing;
     const float *window = oz_cpu_data(transform->memory);
@@ -117,9 +117,9 @@ OZ_INLINE void unpack(const oz_cpu_transform *transform, const char *samples, fl
     _Alignas(8) char first[OZ_MAX_SAMPLE_BYTES];
     for (size_t at = 0; at < transform->spec.length; at += PIECE_SAMPLES) {
         size_t count = OZ_MIN(PIECE_SAMPLES, transform->spec.length - at);
-        const char *plain = samples + at * packing->frame_bytes;
+        const char *plain = frames + at * packing->frame_bytes;
         if (!oz_is_plain(packing)) {
-            oz_gather(packing, plain, count, gathered);
+            oz_gather(packing, plain, channel, count, gathered);
             plain = gathered;
         }
         if (at == 0 && !health->varied)
@@ -137,8 +137,8 @@ OZ_INLINE void sum_bundle(const bundle_wave *wave, uint64_t bundle, float *input
     uint32_t in_row = (uint32_t)(bundle % wave->row_bundles) * wave->bundle_spectra;
     uint32_t spectra = OZ_MIN(wave->bundle_spectra, spec->average - in_row);
     size_t stride = spec->length * transform->packing.frame_bytes;
-    const char *samples =
-        run->samples + (row * spec->average + in_row - run->first_spectrum) * stride;
+    const char *frames =
+        run->frames + (row * spec->average + in_row - run->first_spectrum) * stride;
 
     float *output = input + input_floats(spec);
     float *sums = in_row == 0 ? run->rows + row * oz_row_bins(spec) : slot_of(wave, bundle);
@@ -146,14 +146,18 @@ OZ_INLINE void sum_bundle(const bundle_wave *wave, uint64_t bundle, float *input
     size_t positive = oz_row_bins(spec) - negative;
     oz_row_health health = {0};
     for (uint32_t i = 0; i < spectra; i++) {
-        unpack(transform, samples + i * stride, input, &health);
-        if (spec->type.is_complex)
-            fftwf_execute_dft(transform->plans[0], (fftwf_complex *)input, (fftwf_complex *)output);
-        else
-            fftwf_execute_dft_r2c(transform->plans[0], input, (fftwf_complex *)output);
-        bool last = i + 1 == spectra;
-        oz_add_powers(transform, output + 2 * positive, negative, i == 0, last, sums);
-        oz_add_powers(transform, output, positive, i == 0, last, sums + negative);
+        for (unsigned channel = run->first_channel; channel < run->end_channel; channel++) {
+            unpack(transform, frames + i * stride, channel, input, &health);
+            if (spec->type.is_complex)
+                fftwf_execute_dft(transform->plans[0], (fftwf_complex *)input,
+                                  (fftwf_complex *)output);
+            else
+                fftwf_execute_dft_r2c(transform->plans[0], input, (fftwf_complex *)output);
+            bool first = i == 0 && channel == run->first_channel;
+            bool last = i + 1 == spectra && channel + 1 == run->end_channel;
+            oz_add_powers(transform, output + 2 * positive, negative, first, last, sums);
+            oz_add_powers(transform, output, positive, first, last, sums + negative);
+        }
     }
     if (run->health)
         oz_add_health(&run->health[row], &health);

@@ -38,11 +38,12 @@ oz_sample_options oz_sample_options_of(const oz_cl *cl, const oz_transform_spec 
     oz_sample_options options;
     snprintf(options.text, sizeof options.text,
              "-DBITS=%zu -DIS_FLOAT=%d -DIS_SIGNED=%d -DIS_COMPLEX=%d -DSWAP_BYTES=%d -DSWAP_IQ=%d "
-             "-DCHANNELS=%u",
+             "-DSYMMETRIC=%d -DCHANNELS=%u -DSUMMED=%u",
              8 * bytes, type.scalar == OZMA_F32 || type.scalar == OZMA_F64,
              oz_scalar_zero(type.scalar) == 0, type.is_complex,
              bytes > 1 && type.big_endian == (little_endian == CL_TRUE),
-             type.is_complex && spec->swap_iq, spec->channels);
+             type.is_complex && spec->swap_iq, spec->symmetric, spec->channels,
+             oz_summed_channels(spec));
     return options;
 }
 
@@ -125,8 +126,11 @@ static oz_cl_kernel *build_stage(oz_cl *cl, const oz_transform_spec *spec,
 bool oz_fft_build(oz_cl *cl, const oz_transform_spec *spec, const oz_fft_shape *shape,
                   oz_fft_load load, oz_fft_store store, oz_fft_chain *chain)
 {
-    *chain = (oz_fft_chain){
-        .shape = *shape, .store = store, .length = spec->length, .bins = oz_row_bins(spec)};
+    *chain = (oz_fft_chain){.shape = *shape,
+                            .store = store,
+                            .length = spec->length,
+                            .bins = oz_row_bins(spec),
+                            .summed = load == OZ_FFT_LOAD_CHIRP ? 1 : oz_summed_channels(spec)};
     set_window(chain, spec);
     set_half_step(chain);
     for (unsigned i = 0; i < shape->stage_count; i++) {
@@ -153,6 +157,7 @@ void oz_fft_run(oz_cl *cl, const oz_fft_chain *chain, const oz_fft_buffers *buff
                 oz_fft_batch batch)
 {
     const oz_buffer *input = buffers->input;
+    batch = oz_batch_of_channels(batch, chain->summed);
     for (unsigned i = 0; i < chain->shape.stage_count; i++) {
         const oz_fft_stage *stage = &chain->shape.stages[i];
         bool is_last = i + 1 == chain->shape.stage_count;

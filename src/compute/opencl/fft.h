@@ -38,6 +38,7 @@ typedef struct {
     oz_fft_store store;
     oz_cl_kernel *kernels[OZ_FFT_MAX_STAGES];
     uint32_t length, bins;
+    unsigned summed; /* channels */
     float window[4];
     uint64_t half_step[2];
 } oz_fft_chain;
@@ -75,6 +76,13 @@ static inline uint64_t oz_pieces_before(uint64_t spectrum, uint32_t average, uin
 {
     return spectrum / average * OZ_CEIL_DIV(average, piece) +
            OZ_CEIL_DIV(spectrum % average, piece);
+}
+
+/* As kernels count: each summed channel is a spectrum of its own. */
+static inline oz_fft_batch oz_batch_of_channels(oz_fft_batch batch, unsigned summed)
+{
+    return (oz_fft_batch){batch.first * summed, batch.spectra * summed, batch.average * summed,
+                          batch.piece * summed};
 }
 
 static inline uint32_t oz_batch_pieces(oz_fft_batch batch)

@@ -27,7 +27,8 @@ static bool build_chains(oz_cl *cl, oz_transform *transform, uint32_t group_size
 {
     const oz_transform_spec *spec = &transform->spec;
     oz_fft_shape shape = oz_fft_choose_shape(cl, spec->length, group_size);
-    oz_fft_store store = spec->average > 1 ? OZ_FFT_STORE_SUMS : OZ_FFT_STORE_POWER;
+    oz_fft_store store =
+        spec->average * oz_summed_channels(spec) > 1 ? OZ_FFT_STORE_SUMS : OZ_FFT_STORE_POWER;
     transform->size = shape.size;
     transform->is_chirped = shape.size != spec->length;
     if (!transform->is_chirped)
@@ -74,10 +75,15 @@ static uint64_t filter_bytes(const oz_transform *transform)
     return transform->is_chirped ? spectrum_bytes(transform) : 0;
 }
 
+static uint32_t bundle_transforms(const oz_transform *transform)
+{
+    return transform->bundle * oz_summed_channels(&transform->spec);
+}
+
 /* This and the next are for each bundle of a batch. */
 static uint64_t work_bytes(const oz_transform *transform)
 {
-    return work_buffers(transform) ? transform->bundle * spectrum_bytes(transform) : 0;
+    return work_buffers(transform) ? bundle_transforms(transform) * spectrum_bytes(transform) : 0;
 }
 
 static uint64_t sum_bytes(const oz_transform *transform)
@@ -97,7 +103,7 @@ static uint32_t batch_bundles(const oz_backend *backend, const oz_transform *tra
     /* A run that starts with the short bundle of a row has one more. */
     uint64_t bundles = oz_pieces_before(most_spectra, average, transform->bundle) +
                        (average % transform->bundle != 0);
-    bundles = OZ_MIN(bundles, MOST_BATCH_POINTS / transform->size / transform->bundle);
+    bundles = OZ_MIN(bundles, MOST_BATCH_POINTS / transform->size / bundle_transforms(transform));
     uint64_t largest = OZ_MAX(work_bytes(transform), sum_bytes(transform));
     if (largest > 0) {
         bundles = OZ_MIN(bundles, backend->largest_buffer / largest);
@@ -182,12 +188,12 @@ static void survey(oz_cl *cl, const oz_transform_spec *spec, const batch *part, 
         team_size /= 2;
     uint32_t teams = group_size / team_size;
     uint32_t chunks = OZ_CEIL_DIV(spec->length, team_size * SURVEY_ITEM_SAMPLES);
-    uint32_t spectra = part->bundles.spectra;
-    OZ_CL_LAUNCH(cl, kernel, oz_cl_groups(OZ_CEIL_DIV(spectra * chunks, teams), group_size),
+    oz_fft_batch all = oz_batch_of_channels(part->bundles, oz_summed_channels(spec));
+    OZ_CL_LAUNCH(cl, kernel, oz_cl_groups(OZ_CEIL_DIV(all.spectra * chunks, teams), group_size),
                  oz_cl_buffer(part->samples), oz_cl_ulong(part->first_sample),
-                 oz_cl_uint(spec->length), oz_cl_uint(spec->average),
-                 oz_cl_uint(part->bundles.first), oz_cl_uint(spectra), oz_cl_uint(team_size),
-                 oz_cl_uint(chunks), oz_cl_buffer(health), oz_cl_ulong(part->first_row),
+                 oz_cl_uint(spec->length), oz_cl_uint(all.average), oz_cl_uint(all.first),
+                 oz_cl_uint(all.spectra), oz_cl_uint(team_size), oz_cl_uint(chunks),
+                 oz_cl_buffer(health), oz_cl_ulong(part->first_row),
                  oz_cl_local(teams * sizeof(oz_row_health)));
 }
 
@@ -252,7 +258,7 @@ static void run_transform(oz_backend *backend, oz_transform *transform, const oz
         uint32_t first = (uint32_t)(spectrum % spec->average);
         uint32_t spectra = OZ_MIN(run->spectra - done, batch_spectra(transform, first));
         batch part = {.samples = run->samples,
-                      .first_sample = frame * spec->channels + run->channel,
+                      .first_sample = frame * spec->channels + oz_first_channel(spec, run),
                       .first_row = spectrum / spec->average,
                       .bundles = {first, spectra, spec->average, transform->bundle}};
         transform_batch(cl, transform, &part, rows);
