@@ -2,7 +2,8 @@
 
 AM_CPPFLAGS = -I$(srcdir)/src -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DCL_TARGET_OPENCL_VERSION=120 \
-	$(OPENCL_CFLAGS) $(FFTW_CFLAGS) $(SNDFILE_CFLAGS) $(JANSSON_CFLAGS)
+	$(OPENCL_CFLAGS) $(FFTW_CFLAGS) $(SNDFILE_CFLAGS) $(JANSSON_CFLAGS) \
+	$(LZ4_CFLAGS) $(HDF5_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -fno-math-errno -fno-trapping-math $(WARNINGS)
 
 include_HEADERS = src/ozma.h
@@ -22,7 +23,8 @@ pkgconfig_DATA = ozma.pc
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
 nodist_libcore_la_SOURCES =
-libcore_la_LIBADD = $(OPENCL_LIBS) $(FFTW_LIBS) $(SNDFILE_LIBS) $(JANSSON_LIBS)
+libcore_la_LIBADD = $(OPENCL_LIBS) $(FFTW_LIBS) $(SNDFILE_LIBS) $(JANSSON_LIBS) \
+	$(LZ4_LIBS) $(HDF5_LIBS)
 
 lib_LTLIBRARIES = libozma.la
 libozma_la_SOURCES =

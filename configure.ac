@@ -18,12 +18,22 @@ PKG_CHECK_MODULES([OPENCL], [OpenCL])
 PKG_CHECK_MODULES([FFTW], [fftw3f >= 3.3.6])
 PKG_CHECK_MODULES([SNDFILE], [sndfile])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
+PKG_CHECK_MODULES([LZ4], [liblz4])
 AC_CHECK_LIB([fftw3f_threads], [fftwf_make_planner_thread_safe],
              [FFTW_LIBS="-lfftw3f_threads $FFTW_LIBS"],
              [AC_MSG_ERROR([FFTW's threads library, libfftw3f_threads, is missing])],
              [$FFTW_LIBS])
 PKG_CHECK_MODULES([CHECK], [check >= 0.12], [],
                   [AC_MSG_WARN([Check is missing: 'make check' will not build])])
+
+AC_ARG_WITH([hdf5],
+            [AS_HELP_STRING([--without-hdf5], [neither read nor write HDF5 (.h5) files])])
+AS_IF([test "x$with_hdf5" != xno],
+      [PKG_CHECK_MODULES([HDF5], [hdf5 >= 1.10.2], [],
+                         [AC_MSG_ERROR([libhdf5 is missing: install it, set HDF5_CFLAGS and HDF5_LIBS, or use --without-hdf5])])
+       AC_DEFINE([HAVE_HDF5], [1], [Whether libhdf5 is used.])],
+      [HDF5_CFLAGS= HDF5_LIBS=])
+AM_CONDITIONAL([HAVE_HDF5], [test "x$with_hdf5" != xno])
 
 AC_ARG_ENABLE([werror],
               [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])

@@ -73,6 +73,9 @@ missing_for_build() {
     has_library fftw3f || echo libfftw3-dev
     has_library sndfile || echo libsndfile1-dev
     has_library jansson || echo libjansson-dev
+    has_library liblz4 || echo liblz4-dev
+    [[ ${OZMA_CONFIGURE-} == *--without-hdf5* || -n ${HDF5_LIBS-} ]] || has_library hdf5 ||
+        echo libhdf5-dev
 }
 
 missing_for_tests() {

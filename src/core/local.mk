@@ -1,6 +1,8 @@
 libcore_la_SOURCES += \
 	src/core/array.c src/core/array.h \
 	src/core/atomic_file.c src/core/atomic_file.h \
+	src/core/bit_planes.c src/core/bit_planes.h \
+	src/core/bitshuffle.c src/core/bitshuffle.h \
 	src/core/clock.h \
 	src/core/error.c src/core/error.h \
 	src/core/host.c src/core/host.h \
@@ -9,5 +11,10 @@ libcore_la_SOURCES += \
 	src/core/parse.c src/core/parse.h \
 	src/core/pool.c src/core/pool.h \
 	src/core/sample.c src/core/sample.h \
+	src/core/sigproc.c src/core/sigproc.h \
 	src/core/version.c \
 	src/core/window.c src/core/window.h
+
+if HAVE_HDF5
+libcore_la_SOURCES += src/core/libhdf5.c src/core/libhdf5.h
+endif

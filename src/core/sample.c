@@ -87,5 +87,12 @@ void ozma_info_init(ozma_info *info, ozma_sample_type type, double rate_hz)
                         .dec_deg = NAN,
                         .coarse_channels = 1,
                         .antennas = 1,
-                        .telescope_id = -1};
+                        .telescope_id = -1,
+                        .provenance = {.machine_id = -1,
+                                       .beams = 1,
+                                       .beam = -1,
+                                       .reference_beam = -1,
+                                       .azimuth_deg = NAN,
+                                       .zenith_deg = NAN,
+                                       .scan_start_mjd = NAN}};
 }

@@ -21,7 +21,22 @@ typedef struct ozma_spectrogram {
     double bin_hz;   /* negative where the frequency falls */
     double row_s;
     uint64_t coarse_bins; /* in each coarse channel, which has its own bandpass; 0 if unknown */
+    unsigned bits;        /* of a stored value */
+    unsigned ifs;         /* stored for each bin: polarisations, or their products */
+    uint32_t summed_ifs;  /* bit i is set if IF i is part of the total power */
 } ozma_spectrogram;
+
+/* What a telescope's header says that no search needs, and that a spectrogram passes on. */
+typedef struct ozma_provenance {
+    int machine_id;                  /* SIGPROC's; -1 if unknown */
+    int beams, beam, reference_beam; /* 1, -1 and -1 if unknown */
+    double azimuth_deg, zenith_deg;  /* NaN if unknown */
+    bool barycentric, pulsarcentric;
+    const char *raw_file; /* the name of the first file of voltages, or NULL */
+    /* Of GUPPI RAW, else NaN: the whole second in which the scan began, which rawspec gives as the
+     * start even if the first sample came later. */
+    double scan_start_mjd;
+} ozma_provenance;
 
 typedef struct ozma_info {
     const char *path;   /* as given; names the source in hits and messages */
@@ -46,12 +61,19 @@ typedef struct ozma_info {
     unsigned coarse_channels, antennas;
     double coarse_step_hz;
     bool polarized; /* `channels` are the polarisations of one source, whose powers add */
+    /* Of telescope voltages, else 0: the stored value that stands for 1. As in rawspec it is 127
+     * for 4 and 8 bits and 32767 for 16, and there the one value below its negative counts as -1
+     * too. 2-bit levels, +-1 and +-3.335875, are widened exactly, with a unit of 8000. */
+    double voltage_unit;
+    unsigned voltage_bits;    /* in the file, before any widening */
+    uint64_t dropped_samples; /* of `samples`: those that the recorder lost, and that read as 0 */
 
     /* For a spectrogram, center_hz is the middle of the band, and the type, the channels, the
      * samples and the rate do not apply. */
     bool is_spectrogram;
     ozma_spectrogram spectrogram;
     int telescope_id; /* SIGPROC's; -1 if unknown */
+    ozma_provenance provenance;
 } ozma_info;
 
 /* Describes a stream of one channel with nothing else known. */
@@ -69,7 +91,9 @@ typedef struct ozma_open_options {
     double rate_hz, center_hz, start_mjd;
     ozma_channel_use channel_use; /* of a sound file */
     bool swap_iq;
-    bool rate_optional; /* open the file even if its rate cannot be known */
+    unsigned coarse_channels; /* in a spectrogram; 0 leaves that to the file */
+    uint32_t summed_ifs;      /* see ozma_spectrogram; 0 leaves that to the data */
+    bool rate_optional;       /* open the file even if its rate cannot be known */
     ozma_warnings warnings;
 } ozma_open_options;
 

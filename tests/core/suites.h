@@ -3,8 +3,10 @@
 
 #include "support/support.h"
 
+Suite *bit_planes_suite(void);
 Suite *parse_suite(void);
 Suite *sample_suite(void);
+Suite *sigproc_suite(void);
 Suite *window_suite(void);
 
 #endif

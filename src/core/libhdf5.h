@@ -1,0 +1,20 @@
+/* Calling libhdf5, which prints its errors, and which only some builds make safe for threads.
+ * Every call to it lies between oz_hdf5_enter and oz_hdf5_leave. These do not nest. */
+#ifndef OZMA_CORE_LIBHDF5_H
+#define OZMA_CORE_LIBHDF5_H
+
+#include <hdf5.h>
+
+typedef struct oz_hdf5_visit {
+    char cause[200];      /* the deepest reason for the first call that failed, or "" */
+    H5E_auto2_t reporter; /* the program's own, which is put back */
+    void *reporter_context;
+} oz_hdf5_visit;
+
+void oz_hdf5_enter(oz_hdf5_visit *visit);
+void oz_hdf5_leave(oz_hdf5_visit *visit);
+
+/* Releases an identifier of any kind. A negative one, from a call that failed, is passed over. */
+void oz_hdf5_release(hid_t id);
+
+#endif
