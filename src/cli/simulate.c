@@ -60,6 +60,7 @@ static const char *parse_signal(const char *text, ozma_kind kind, signal_request
         {"freq", cli_frequency, offsetof(signal_request, freq_hz)},
         {"offset", cli_frequency, offsetof(signal_request, signal.offset_hz)},
         {"db", cli_number, offsetof(signal_request, signal.strength_db)},
+        {"drift", cli_number, offsetof(signal_request, signal.drift_hz_s)},
         {"start", cli_seconds, offsetof(signal_request, signal.start_s)},
         {"duration", cli_seconds, offsetof(signal_request, signal.duration_s)},
         {0}};
@@ -217,7 +218,8 @@ static const cli_option recording_options[] = {
     {0}};
 
 static const cli_option content_options[] = {
-    {"tone", "KEYS", parse_tone, AT(signals), "offset=HZ,db=DB[,start=S][,duration=S]", 0},
+    {"tone", "KEYS", parse_tone, AT(signals),
+     "offset=HZ,db=DB[,drift=HZ_PER_S][,start=S][,duration=S]", 0},
     {"burst", "KEYS", parse_burst, AT(signals), "offset=HZ,width=HZ,db=DB,start=S,duration=S", 0},
     {"bandpass", "KEYS", parse_bandpass, AT(options.bandpass),
      "fall=DB at the edges, ripple=DEPTH, cycles=N across the band (default 8)", 0},

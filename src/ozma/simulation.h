@@ -11,6 +11,7 @@ typedef struct ozma_signal {
     double start_s;     /* from the start of the recording */
     double duration_s;  /* NaN: to the end */
     double strength_db; /* its power over that of the noise in its width; 1 Hz for a tone */
+    double drift_hz_s;  /* offset_hz holds at start_s */
 } ozma_signal;
 
 /* Shapes noise and signals alike. With x from -1 to 1 across the band, the power gain is

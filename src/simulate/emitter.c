@@ -53,6 +53,31 @@ static uint64_t phase_step(double offset_hz, double rate_hz)
     return offset_hz < 0 ? 0 - step : step;
 }
 
+/* drift / (2 rate^2), to twice a double's precision. */
+static void set_chirp(double chirp[2], double drift_hz_s, double rate_hz)
+{
+    double pace = drift_hz_s / 2 / rate_hz;
+    double pace_rest = fma(-pace, rate_hz, drift_hz_s / 2) / rate_hz;
+    chirp[0] = pace / rate_hz;
+    chirp[1] = (fma(-chirp[0], rate_hz, pace) + pace_rest) / rate_hz;
+}
+
+static uint64_t fixed_phase(double turns)
+{
+    return (uint64_t)(int64_t)((turns - rint(turns)) * 0x1p63) << 1;
+}
+
+/* The phase of chirp * factor turns. No product is rounded, so whole turns cost no precision. */
+static uint64_t chirp_times(const double chirp[2], double factor)
+{
+    uint64_t phase = 0;
+    for (size_t i = 0; i < 2; i++) {
+        double product = chirp[i] * factor;
+        phase += fixed_phase(product) + fixed_phase(fma(chirp[i], factor, -product));
+    }
+    return phase;
+}
+
 static ozma_status check_band(const ozma_signal *signal, const char *name, const ozma_info *info,
                               ozma_error *error)
 {
@@ -60,7 +85,11 @@ static ozma_status check_band(const ozma_signal *signal, const char *name, const
         return oz_fail(error, OZMA_ERROR_USAGE, "a burst needs a width above 0");
     double margin = signal->kind == OZMA_SPIKE ? signal->width_hz / 2 : 0;
     double high = info->rate_hz / 2, low = info->type.is_complex ? -high : 0;
-    if (signal->offset_hz - margin >= low && signal->offset_hz + margin <= high)
+    double seconds =
+        fmin(signal->duration_s, (double)info->samples / info->rate_hz - signal->start_s);
+    double sweep = signal->drift_hz_s * seconds;
+    if (!isnan(signal->drift_hz_s) && signal->offset_hz + fmin(sweep, 0) - margin >= low &&
+        signal->offset_hz + fmax(sweep, 0) + margin <= high)
         return OZMA_OK;
     char text[3][OZ_NUMBER_SIZE];
     return oz_fail(
@@ -87,6 +116,7 @@ static ozma_status place_in_time(oz_emitter *emitter, const char *name, const oz
     if (length < 1)
         return oz_fail(error, OZMA_ERROR_USAGE, "the %s's duration, %s s, is under one sample",
                        name, oz_format_number(text[0], signal->duration_s));
+    emitter->origin = (int64_t)first;
     emitter->first = first > 0 ? (int64_t)first : INT64_MIN;
     emitter->end = first + length < samples ? (int64_t)(first + length) : INT64_MAX;
     return OZMA_OK;
@@ -117,16 +147,29 @@ ozma_status oz_emitter_init(oz_emitter *emitter, const ozma_signal *signal, cons
                             .peak = is_burst ? burst_crest * amplitude : amplitude,
                             .symbols_per_sample = is_burst ? signal->width_hz / info->rate_hz : 0,
                             .key = key};
+    set_chirp(emitter->chirp, signal->drift_hz_s, info->rate_hz);
     return place_in_time(emitter, name, info, error);
 }
 
 OZ_INLINE void make_carrier(const oz_emitter *emitter, int64_t first, size_t count, float *re,
                             float *im)
 {
-    uint64_t step = emitter->phase_step, phase = (uint64_t)first * step;
+    /* The parabola is laid out from a multiple of PIECE, so that it does not depend on `first`. */
+    uint64_t skipped = (uint64_t)first % PIECE;
+    double age = (double)(first - (int64_t)skipped - emitter->origin), square = age * age;
+    uint64_t bend = chirp_times(emitter->chirp, 1);
+    uint64_t slope = chirp_times(emitter->chirp, 2 * age);
+    uint64_t phase = chirp_times(emitter->chirp, square) +
+                     chirp_times(emitter->chirp, fma(age, age, -square)) +
+                     skipped * (slope + skipped * bend) + (uint64_t)first * emitter->phase_step;
+    uint64_t step = emitter->phase_step + slope + (2 * skipped + 1) * bend;
+    uint32_t phases[PIECE];
+    for (size_t i = 0; i < count; i++, phase += step, step += 2 * bend)
+        phases[i] = (uint32_t)(phase >> 32);
+
     float amplitude = (float)emitter->amplitude;
-    for (size_t i = 0; i < count; i++, phase += step) {
-        oz_phasor carrier = oz_phasor_at((uint32_t)(phase >> 32));
+    for (size_t i = 0; i < count; i++) {
+        oz_phasor carrier = oz_phasor_at(phases[i]);
         re[i] = amplitude * carrier.re;
         im[i] = amplitude * carrier.im;
     }
@@ -173,8 +216,10 @@ OZ_VECTORISED void oz_emitter_add(const oz_emitter *emitter, const oz_pulse *pul
                                   size_t count, float *values)
 {
     int64_t end = OZ_MIN(first + (int64_t)count, emitter->end);
-    for (int64_t at = OZ_MAX(first, emitter->first); at < end; at += PIECE) {
-        size_t length = (size_t)OZ_MIN(end - at, PIECE), offset = (size_t)(at - first);
+    size_t length;
+    for (int64_t at = OZ_MAX(first, emitter->first); at < end; at += (int64_t)length) {
+        length = OZ_MIN((size_t)(end - at), PIECE - (uint64_t)at % PIECE);
+        size_t offset = (size_t)(at - first);
         float re[PIECE], im[PIECE];
         make_carrier(emitter, at, length, re, im);
         if (emitter->signal.kind == OZMA_SPIKE)

@@ -17,6 +17,8 @@ typedef struct {
     bool is_complex;
     int64_t first, end;        /* samples; beyond the recording where the signal reaches its ends */
     uint64_t phase_step;       /* a whole turn is 2^64 */
+    int64_t origin;            /* the sample at which the drift has added nothing yet */
+    double chirp[2];           /* their sum is the turns that it adds, over samples squared */
     double amplitude;          /* in deviations of the noise */
     double peak;               /* likewise: no value exceeds it */
     double symbols_per_sample; /* 0 for a tone */

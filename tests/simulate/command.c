@@ -20,13 +20,14 @@ static int run_shell(const char *line)
 
 START_TEST(options_reach_the_library)
 {
-    ck_assert_int_eq(run_shell("ozma simulate --rate 100k --center 1420M --duration 300ms --seed 9 "
-                               "--tone freq=1420.01M,db=30,start=0.1,duration=50ms --level -20 "
-                               "--burst offset=-20k,width=5k,db=6,start=0.2,duration=0.01 "
-                               "--bandpass fall=3,ripple=0.2 --threads 3 --type cu8 -o - >piped"),
-                     0);
-    const ozma_signal signals[] = {{OZMA_TONE, 10000, NAN, 0.1, 0.05, 30},
-                                   {OZMA_SPIKE, -20000, 5000, 0.2, 0.01, 6}};
+    ck_assert_int_eq(
+        run_shell("ozma simulate --rate 100k --center 1420M --duration 300ms --seed 9 "
+                  "--tone freq=1420.01M,db=30,drift=-40,start=0.1,duration=50ms --level -20 "
+                  "--burst offset=-20k,width=5k,db=6,start=0.2,duration=0.01 "
+                  "--bandpass fall=3,ripple=0.2 --threads 3 --type cu8 -o - >piped"),
+        0);
+    const ozma_signal signals[] = {{OZMA_TONE, 10000, NAN, 0.1, 0.05, 30, -40},
+                                   {OZMA_SPIKE, -20000, 5000, 0.2, 0.01, 6, 0}};
     ozma_simulation_options options = options_for("cu8", 30000);
     options.rate_hz = 1e5;
     options.seed = 9;

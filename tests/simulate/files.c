@@ -124,8 +124,8 @@ static void assert_json(const json_t *got, const char *text)
 
 START_TEST(sigmf_describes_the_recording_and_its_signals)
 {
-    const ozma_signal signals[] = {{OZMA_SPIKE, -200, 50, 1.5, 9, 7.5},
-                                   {OZMA_TONE, 100.25, NAN, 0, NAN, 20}};
+    const ozma_signal signals[] = {{OZMA_SPIKE, -200, 50, 1.5, 9, 7.5, 0},
+                                   {OZMA_TONE, 100.25, NAN, 0, NAN, 20, 0}};
     ozma_simulation_options options = options_for("cu16_be", 2001);
     options.rate_hz = 1000.5;
     options.center_hz = 8.4e9;

@@ -63,6 +63,35 @@ START_TEST(a_tone_keeps_its_phase)
     }
 }
 
+/* At a rate of 2^20 and a drift of d / 2^20, the drift adds d n^2 / 2^61 turns after n samples. */
+START_TEST(a_drifting_tone_keeps_its_phase)
+{
+    enum {
+        COUNT = 2000,
+        RATE = 1 << 20,
+        OFFSET = 1001
+    };
+    const int64_t drift = _i ? 393217 : -412345;
+    const uint64_t firsts[] = {3 * RATE, 10000000001, 999999990000};
+    ozma_simulation_options options = options_for("cf32_le", 1e12);
+    options.rate_hz = RATE;
+    double amplitude = sqrt(1e8 * noise_per_hz(&options));
+    ozma_signal tone = make_signal(OZMA_TONE, OFFSET, 80, 3, NAN);
+    tone.drift_hz_s = (double)drift / RATE;
+    for (size_t run = 0; run < 3; run++) {
+        double complex *values = signal_alone(options, tone, firsts[run], COUNT);
+        double worst = 0;
+        for (uint64_t i = 0; i < COUNT; i++) {
+            uint64_t n = firsts[run] + i, age = n - 3 * RATE;
+            uint64_t phase = (n * OFFSET << 44) + ((uint64_t)drift * age * age << 3);
+            double complex exact = cexp(2 * M_PI * I * ldexp((double)phase, -64));
+            worst = fmax(worst, cabs(values[i] / amplitude - exact));
+        }
+        ck_assert_double_lt(worst, 5e-7);
+        free(values);
+    }
+}
+
 START_TEST(a_signal_starts_and_ends_on_its_samples)
 {
     ozma_simulation_options options = options_for("cf32_le", 96000);
@@ -101,6 +130,8 @@ static void add_everything(ozma_simulation_options *options, ozma_signal signals
     signals[1] = make_signal(OZMA_TONE, 12000, 60, 0, NAN);
     signals[2] = make_signal(OZMA_TONE, 4000, 63, 0.5, 2);
     signals[3] = make_signal(OZMA_SPIKE, 15000, 25, 0, 2);
+    signals[2].drift_hz_s = -1234.5;
+    signals[3].drift_hz_s = 777;
     options->signals = signals;
     options->signal_count = 4;
     options->bandpass = (ozma_bandpass){10, 0.3, 50};
@@ -173,15 +204,15 @@ static const struct {
     ozma_signal signal;
     const char *complaint;
 } bad_signals[] = {
-    {{OZMA_TONE, 24001, NAN, 0, NAN, 0}, "does not fit the band"},
-    {{OZMA_TONE, NAN, NAN, 0, NAN, 0}, "does not fit the band"},
-    {{OZMA_SPIKE, -23000, 2001, 0, 1, 0}, "does not fit the band"},
-    {{OZMA_SPIKE, 0, NAN, 0, 1, 0}, "width"},
-    {{OZMA_TONE, 0, NAN, 1, NAN, 0}, "outside the recording"},
-    {{OZMA_TONE, 0, NAN, -1, NAN, 0}, "outside the recording"},
-    {{OZMA_TONE, 0, NAN, 0, 1e-6, 0}, "under one sample"},
-    {{OZMA_TONE, 0, NAN, 0, NAN, NAN}, "strength"},
-    {{0, 0, NAN, 0, NAN, 0}, "only tones and bursts"},
+    {{OZMA_TONE, 24001, NAN, 0, NAN, 0, 0}, "does not fit the band"},
+    {{OZMA_TONE, NAN, NAN, 0, NAN, 0, 0}, "does not fit the band"},
+    {{OZMA_SPIKE, -23000, 2001, 0, 1, 0, 0}, "does not fit the band"},
+    {{OZMA_SPIKE, 0, NAN, 0, 1, 0, 0}, "width"},
+    {{OZMA_TONE, 0, NAN, 1, NAN, 0, 0}, "outside the recording"},
+    {{OZMA_TONE, 0, NAN, -1, NAN, 0, 0}, "outside the recording"},
+    {{OZMA_TONE, 0, NAN, 0, 1e-6, 0, 0}, "under one sample"},
+    {{OZMA_TONE, 0, NAN, 0, NAN, NAN, 0}, "strength"},
+    {{0, 0, NAN, 0, NAN, 0, 0}, "only tones and bursts"},
 };
 
 START_TEST(a_bad_signal_is_refused)
@@ -201,6 +232,7 @@ Suite *signal_suite(void)
     Suite *suite = suite_create("signals");
     TCase *tcase = test_case(suite, "signals");
     tcase_add_loop_test(tcase, a_tone_keeps_its_phase, 0, 4);
+    tcase_add_loop_test(tcase, a_drifting_tone_keeps_its_phase, 0, 2);
     tcase_add_loop_test(tcase, a_signal_starts_and_ends_on_its_samples, 0, 2);
     tcase_add_loop_test(tcase, a_burst_is_flat_in_its_band_and_absent_outside, 0, 2);
     tcase_add_loop_test(tcase, pieces_and_threads_do_not_change_the_bytes, 0, 2);
