@@ -6,6 +6,7 @@
 #include "core/numbers.h"
 #include "core/parse.h"
 #include "output/headers.h"
+#include "output/text.h"
 
 /* Jansson's "o" takes over a value and fails on NULL, and "*" leaves out a key whose value is NULL.
  * json_real() gives NULL for NaN. */
@@ -19,7 +20,7 @@ static json_t *appended(json_t *list, json_t *item)
     return NULL;
 }
 
-/* Text that is not UTF-8, as a file's name may be, gets a '?' for each byte outside ASCII. */
+/* Text that is not UTF-8, as a file's name may be, is cut down to ASCII. */
 static json_t *text_or_null(const char *text)
 {
     if (!text || !text[0])
@@ -28,8 +29,7 @@ static json_t *text_or_null(const char *text)
     char *plain = value ? NULL : strdup(text);
     if (!plain)
         return value;
-    for (char *at = plain; *at; at++)
-        *at = (unsigned char)*at < 0x80 ? *at : '?';
+    oz_make_ascii(plain);
     value = json_string(plain);
     free(plain);
     return value;

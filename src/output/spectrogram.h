@@ -26,7 +26,7 @@ ozma_status oz_spectrogram_create(const char *path, const ozma_info *info,
 ozma_status oz_spectrogram_write(oz_spectrogram_writer *writer, uint64_t row, uint64_t rows,
                                  uint64_t bin, uint64_t bins, const float *powers,
                                  ozma_error *error);
-/* Keeps the first `rows` rows, which may be fewer than were announced or written. */
+/* Fails unless the pieces make up exactly `rows` rows, which may be fewer than were announced. */
 ozma_status oz_spectrogram_commit(oz_spectrogram_writer *writer, uint64_t rows, ozma_error *error);
 /* Also after a commit. Takes NULL. */
 void oz_spectrogram_close(oz_spectrogram_writer *writer);

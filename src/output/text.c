@@ -75,6 +75,13 @@ void oz_print_csv_text(FILE *stream, const char *text)
     fputs(quote, stream);
 }
 
+void oz_make_ascii(char *text)
+{
+    for (; *text; text++)
+        if (*text < ' ' || *text > '~')
+            *text = '?';
+}
+
 void ozma_print_json_text(FILE *stream, const char *text)
 {
     if (!text) {

@@ -6,5 +6,8 @@
 
 /* Prints one CSV cell, escaped as by ozma_print_text, that no spreadsheet takes for a formula. */
 void oz_print_csv_text(FILE *stream, const char *text);
+/* For formats whose readers take nothing else: each byte that is not printable ASCII becomes "?".
+ */
+void oz_make_ascii(char *text);
 
 #endif

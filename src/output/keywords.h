@@ -1,0 +1,35 @@
+/* SIGPROC's keywords, which describe a spectrogram in filterbank and HDF5 files alike. */
+#ifndef OZMA_OUTPUT_KEYWORDS_H
+#define OZMA_OUTPUT_KEYWORDS_H
+
+#include "ozma.h"
+
+enum {
+    OZ_MOST_KEYWORDS = 20,
+    OZ_KEYWORD_TEXT_BYTES = 81,
+    OZ_FIL_HEADER_LIMIT = 1024
+};
+
+typedef struct oz_keyword {
+    const char *name;
+    enum {
+        OZ_KEYWORD_WHOLE, /* of 32 bits */
+        OZ_KEYWORD_REAL,
+        OZ_KEYWORD_ANGLE, /* in decimal hours or degrees */
+        OZ_KEYWORD_TEXT
+    } type;
+    double number;
+    char text[OZ_KEYWORD_TEXT_BYTES];
+} oz_keyword;
+
+typedef struct oz_keywords {
+    oz_keyword list[OZ_MOST_KEYWORDS];
+    size_t count;
+    int reference_beam; /* only HDF5 holds it, and only if it is known */
+} oz_keywords;
+
+void oz_keywords_of(const ozma_info *info, oz_keywords *keywords);
+/* In this machine's byte order, as the powers are. Returns its size. */
+size_t oz_make_fil_header(const oz_keywords *keywords, unsigned char header[OZ_FIL_HEADER_LIMIT]);
+
+#endif
