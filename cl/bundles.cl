@@ -2,9 +2,10 @@
 
 #define AHEAD 32 /* loads in flight, since the additions have to wait for each other */
 
-/* `first` counts bundles from the start of the first row. */
+/* `first` counts bundles from the start of the first row. The second dimension counts rates. */
 kernel void add_bundles(global const float *restrict bundles, uint first, uint count,
-                        uint row_bundles, uint bins, global float *restrict rows, ulong first_bin)
+                        uint row_bundles, uint bins, global float *restrict rows, ulong first_bin,
+                        ulong rate_pitch)
 {
     uint row = (uint)get_global_id(0) / bins;
     uint bin = (uint)get_global_id(0) - row * bins;
@@ -13,8 +14,9 @@ kernel void add_bundles(global const float *restrict bundles, uint first, uint c
     if (from >= end)
         return;
 
-    global float *total = rows + first_bin + get_global_id(0);
-    global const float *next = bundles + (size_t)(from - first) * bins + bin;
+    size_t rate = get_group_id(1);
+    global float *total = rows + first_bin + rate * rate_pitch + get_global_id(0);
+    global const float *next = bundles + (rate * count + from - first) * bins + bin;
     float sum = from > row * row_bundles ? *total : 0.0f;
     for (; from + AHEAD <= end; from += AHEAD) {
         float values[AHEAD];

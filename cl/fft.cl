@@ -36,7 +36,9 @@ typedef struct {
     ulong input_offset, output_offset; /* in elements */
     uint length, bins;                 /* of a spectrum and of a row; less than SIZE with a chirp */
     float4 window;                     /* scale w[n] as a polynomial in sin^2(pi n / length) */
-    ulong2 half_step; /* 1 / (2 length) of a turn in 128 bits, the high half first */
+    ulong2 half_step;  /* 1 / (2 length) of a turn in 128 bits, the high half first */
+    ulong2 dechirp;    /* an oz_dechirp of src/compute/dechirp.h */
+    ulong first_frame; /* of the launch, as the dechirp counts */
 } fft_job;
 
 /* A work-item's place in the transform. */

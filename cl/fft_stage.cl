@@ -1,4 +1,5 @@
-/* The kernel of one stage: load, transform and store, for each spectrum of a task. */
+/* The kernel of one stage: load, transform and store, for each spectrum of a task. The second
+ * dimension of a launch counts the rates to dechirp by, whose data lie a pitch apart. */
 
 /* Rows of `average` spectra are cut into pieces, and a task is the part of a piece that lies in
  * this launch. `first` counts from the start of its row. */
@@ -17,18 +18,23 @@ kernel __attribute__((reqd_work_group_size(LANES * TEAM, 1, 1))) void
 fft_stage(global const void *restrict input, ulong input_offset,
           global const float2 *restrict filter, global void *restrict output, ulong output_offset,
           uint first, uint spectra, uint average, uint piece, uint length, uint bins, float window0,
-          float window1, float window2, float window3, ulong half_step_high, ulong half_step_low)
+          float window1, float window2, float window3, ulong half_step_high, ulong half_step_low,
+          global const ulong2 *restrict dechirps, uint first_rate, ulong first_frame,
+          ulong input_pitch, ulong output_pitch)
 {
     local cell cells[LANES * LANE_CELLS];
+    uint rate = get_group_id(1);
     fft_job job = {input,
                    filter,
                    output,
-                   input_offset,
-                   output_offset,
+                   input_offset + rate * input_pitch,
+                   output_offset + rate * output_pitch,
                    length,
                    bins,
                    (float4)(window0, window1, window2, window3),
-                   (ulong2)(half_step_high, half_step_low)};
+                   (ulong2)(half_step_high, half_step_low),
+                   dechirps ? dechirps[first_rate + rate] : (ulong2)0,
+                   first_frame};
 
     /* Neighbouring items take neighbouring elements: the next column's, if there is one. */
     uint id = get_local_id(0);

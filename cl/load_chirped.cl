@@ -1,5 +1,5 @@
 /* Loads windowed samples times the falling chirp, then zeros, which fill at least half of SIZE.
- * Needs samples.cl, window.cl and chirp.cl. */
+ * Needs samples.cl, window.cl, dechirp.cl and chirp.cl. */
 
 INLINE void load(float2 *points, const fft_job *job, fft_place place, uint spectrum)
 {
@@ -13,4 +13,5 @@ INLINE void load(float2 *points, const fft_job *job, fft_place place, uint spect
         points[i] = multiply(read_sample(samples, min(n, job->length - 1)), factor);
         points[i + POINTS / 2] = 0.0f;
     }
+    dechirp(points, POINTS / 2, job, spectrum, first_input(place), INPUT_STEP);
 }

@@ -1,4 +1,4 @@
-/* Loads windowed samples. Needs samples.cl and window.cl.
+/* Loads windowed samples. Needs samples.cl, window.cl and dechirp.cl.
  *
  * With DONE at 2, the load stands in for a first stage of that length: one team takes the sums of
  * the two halves, for the even bins, and another their differences. Reading every sample twice
@@ -17,6 +17,7 @@ INLINE void read_windowed(float2 *points, const fft_job *job, uint spectrum, uin
         float sine = multiply(start, phasor(i * step * TURN_OVER(2 * SIZE))).y;
         points[i] = read_sample(samples, i * step) * window_weight(job->window, sine);
     }
+    dechirp(points, POINTS, job, spectrum, first, step);
 }
 
 INLINE void load(float2 *points, const fft_job *job, fft_place place, uint spectrum)

@@ -8,7 +8,8 @@
 INLINE void load(float2 *points, const fft_job *job, fft_place place, uint spectrum)
 {
     uint first = work_address(first_input(place), COLUMNS, TILE_LANES);
-    global const float2 *work = (global const float2 *)job->input + (size_t)spectrum * SIZE + first;
+    global const float2 *work =
+        (global const float2 *)job->input + job->input_offset + (size_t)spectrum * SIZE + first;
     UNROLLED
     for (uint i = 0; i < POINTS; i++) {
         uint offset = work_address(i * INPUT_STEP, COLUMNS, TILE_LANES);

@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
 	src/compute/backend.h \
 	src/compute/benchmark.c \
+	src/compute/dechirp.h \
 	src/compute/device.c \
 	src/compute/level.h \
 	src/compute/matrix.h \

@@ -3,6 +3,7 @@
 #define OZMA_COMPUTE_SPECTRA_H
 
 #include "compute/backend.h"
+#include "compute/dechirp.h"
 #include "core/numbers.h"
 
 /* A spectrum is |sum of scale w[n] x[n] exp(-2 pi i k n / length)|^2, and a row is the sum of
@@ -17,6 +18,7 @@ typedef struct {
     uint32_t length, average; /* their product is at most 2^31 */
     ozma_window window;
     float scale;
+    uint32_t most_rates; /* of a run; 0 if the transform does not dechirp */
 } oz_transform_spec;
 
 static inline uint32_t oz_row_bins(const oz_transform_spec *spec)
@@ -38,6 +40,14 @@ static inline uint32_t oz_bundle_spectra(const oz_transform_spec *spec)
     return OZ_CLAMP(spec->average, UINT32_C(1), most);
 }
 
+/* A run is made once for each rate, with x[n] turned back by that rate's chirp, whose frames count
+ * from the start of row 0. The rates share their launches. */
+typedef struct {
+    const oz_buffer *dechirps; /* of oz_dechirp */
+    uint32_t first, count;     /* in `dechirps`; at least one */
+    size_t pitch;              /* floats from row 0 of one rate to row 0 of the next */
+} oz_rates;
+
 /* A run of whole bundles of one channel. A row's first bundle overwrites the row. */
 typedef struct {
     const oz_buffer *samples;
@@ -45,7 +55,13 @@ typedef struct {
     unsigned channel;
     uint64_t first_spectrum; /* counted from the start of row 0 */
     uint32_t spectra;
+    oz_rates rates; /* if the transform dechirps */
 } oz_spectra_run;
+
+static inline uint32_t oz_run_rates(const oz_transform_spec *spec, const oz_spectra_run *run)
+{
+    return spec->most_rates ? run->rates.count : 1;
+}
 
 static inline unsigned oz_first_channel(const oz_transform_spec *spec, const oz_spectra_run *run)
 {
@@ -73,8 +89,8 @@ typedef struct oz_spectra_ops {
     oz_transform *(*create)(oz_backend *, const oz_transform_spec *, uint32_t most_spectra,
                             uint64_t bytes);
     void (*destroy)(oz_backend *, oz_transform *); /* takes NULL */
-    /* Writes floats to `rows`, and adds to one oz_row_health a row, which the caller has cleared.
-     * `health` may be NULL. */
+    /* Writes floats to `rows`, and adds to one oz_row_health a row, which the caller has cleared,
+     * once for all the rates. `health` may be NULL. */
     void (*run)(oz_backend *, oz_transform *, const oz_spectra_run *, oz_buffer *rows,
                 oz_buffer *health);
 } oz_spectra_ops;

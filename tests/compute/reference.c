@@ -83,6 +83,17 @@ void reference_windowed(const oz_transform_spec *spec, const uint8_t *frames, un
     }
 }
 
+void reference_dechirp(oz_dechirp dechirp, uint32_t spectrum, uint32_t length,
+                       double complex *samples)
+{
+    for (uint32_t n = 0; n < length; n++) {
+        uint64_t t = (uint64_t)spectrum * length + n;
+        double turns =
+            ldexp((double)(dechirp.frequency * t) + (double)(dechirp.curve * t * t), -64);
+        samples[n] *= cexp(-2 * M_PI * I * turns);
+    }
+}
+
 void reference_add_health(const oz_transform_spec *spec, const uint8_t *frames, unsigned channel,
                           oz_row_health *health)
 {

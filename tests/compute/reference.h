@@ -11,6 +11,9 @@
 
 void reference_windowed(const oz_transform_spec *spec, const uint8_t *frames, unsigned channel,
                         double complex *samples);
+/* For the spectrum with this number, counted from the start of row 0. */
+void reference_dechirp(oz_dechirp dechirp, uint32_t spectrum, uint32_t length,
+                       double complex *samples);
 void reference_add_health(const oz_transform_spec *spec, const uint8_t *frames, unsigned channel,
                           oz_row_health *health);
 /* Takes the length times the sum of its prime factors in steps. */

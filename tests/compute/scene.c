@@ -99,6 +99,25 @@ scene scene_of_noise(const scene_shape *shape)
     return input;
 }
 
+void scene_dechirp(scene *input, const oz_dechirp *dechirps, uint32_t count)
+{
+    input->dechirps = dechirps;
+    input->spec.most_rates = count;
+    input->row_bytes *= count;
+}
+
+/* Behind an entry that is not to be used. */
+static oz_rates upload_rates(const scene *input)
+{
+    uint32_t count = input->spec.most_rates;
+    if (count == 0)
+        return (oz_rates){0};
+    oz_dechirp *table = test_memory((count + 1) * sizeof *table);
+    memcpy(table + 1, input->dechirps, count * sizeof *table);
+    return (oz_rates){test_upload(table, (count + 1) * sizeof *table), 1, count,
+                      (size_t)input->rows * oz_row_bins(&input->spec)};
+}
+
 const uint8_t *scene_frames(const scene *input, uint32_t spectrum)
 {
     size_t frame = input->first_frame + (size_t)spectrum * input->spec.length;
@@ -121,6 +140,7 @@ scene_result scene_transform(oz_backend *backend, const scene *input, scene_sche
     const oz_transform_spec *spec = &input->spec;
     size_t health_bytes = input->rows * sizeof(oz_row_health);
     oz_buffer *samples = test_upload(input->bytes, input->size);
+    oz_rates rates = upload_rates(input);
     oz_buffer *rows = test_blank(input->row_bytes);
     oz_buffer *health = schedule.without_health ? NULL : test_blank(health_bytes);
     if (health)
@@ -139,8 +159,9 @@ scene_result scene_transform(oz_backend *backend, const scene *input, scene_sche
     ck_assert_msg(transform, "%s", backend->error.message);
     for (uint32_t first = 0, end; first < input->spectra; first = end) {
         end = end_of_run(input, first, schedule.run_bundles);
-        oz_spectra_run run = {samples, input->first_frame + (size_t)first * spec->length,
-                              input->channel, first, end - first};
+        oz_spectra_run run = {samples,        input->first_frame + (size_t)first * spec->length,
+                              input->channel, first,
+                              end - first,    rates};
         backend->spectra->run(backend, transform, &run, rows, health);
     }
     scene_result result = {test_download(rows, input->row_bytes),

@@ -20,12 +20,14 @@ typedef struct {
     size_t first_frame;
     uint8_t *bytes;
     size_t size;
-    size_t row_bytes; /* of all the rows */
+    size_t row_bytes;           /* of all the rows, at all the rates */
+    const oz_dechirp *dechirps; /* spec.most_rates of them */
 } scene;
 
 /* Noise over the whole range of the type, with some values at and near its ends, or not finite.
  * With four rows or more, each spectrum of rows 1 and 2 is constant, but for the last bit of 2. */
 scene scene_of_noise(const scene_shape *shape);
+void scene_dechirp(scene *input, const oz_dechirp *dechirps, uint32_t count);
 const uint8_t *scene_frames(const scene *input, uint32_t spectrum);
 /* Stores a value of the chosen channel, in a type of floating point. */
 void scene_set(scene *input, size_t value_index, double value);

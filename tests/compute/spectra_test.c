@@ -45,7 +45,7 @@ static void check_health(const scene *input, const oz_row_health *health)
     }
 }
 
-static void check_rows(const scene *input, const float *rows)
+static void check_rows(const scene *input, const oz_dechirp *dechirp, const float *rows)
 {
     const oz_transform_spec *spec = &input->spec;
     uint32_t bins = oz_row_bins(spec);
@@ -60,6 +60,8 @@ static void check_rows(const scene *input, const float *rows)
                 if (!is_taken(input, channel))
                     continue;
                 reference_windowed(spec, scene_frames(input, i), channel, samples);
+                if (dechirp)
+                    reference_dechirp(*dechirp, i, spec->length, samples);
                 reference_transform(samples, spec->length, spectrum);
                 for (uint32_t bin = 0; bin < bins; bin++) {
                     double complex value = spectrum[reference_frequency(spec, bin)];
@@ -80,7 +82,7 @@ static void check_against_reference(oz_backend *backend, const scene_shape *shap
         return;
     scene input = scene_of_noise(shape);
     scene_result result = scene_transform(backend, &input, at_once);
-    check_rows(&input, result.rows);
+    check_rows(&input, NULL, result.rows);
     check_health(&input, result.health);
 }
 
@@ -292,6 +294,76 @@ START_TEST(writes_only_its_own_rows)
     ck_assert_mem_eq(got + row_bytes, all + 3 * row_bytes, row_bytes);
 }
 
+/* An interpreter takes the tiny ones. */
+static const scene_shape dechirped_shapes[] = {
+    {"ri8", 64, 35, 2, 3},
+    {"ci8", 13, 3, 4, 2, HARRIS, SUMMED_VOLTAGES},
+#define TINY_DECHIRPED_SHAPES 2
+    {"cf32_le", 1 << 14, 1, 2, 1, RECT},
+    {"cu8", 1 << 18, 1, 2},
+};
+
+/* The chirps turn 10^7 times and more. No schedule changes a bit. */
+START_TEST(dechirps_like_the_reference)
+{
+    oz_backend *backend = test_open();
+    if (!backend)
+        return;
+    const oz_dechirp dechirps[] = {oz_dechirp_about(0.0291, 100003, 0.21),
+                                   oz_dechirp_about(-0.0137, -70001, -0.4),
+                                   oz_dechirp_about(3e-9, 0, 0)};
+    scene input = scene_of_noise(&dechirped_shapes[_i]);
+    size_t rate_floats = input.row_bytes / sizeof(float);
+    scene_dechirp(&input, dechirps, OZ_COUNT(dechirps));
+    scene_result result = scene_transform(backend, &input, at_once);
+    for (size_t rate = 0; rate < OZ_COUNT(dechirps); rate++)
+        check_rows(&input, &dechirps[rate], result.rows + rate * rate_floats);
+    check_health(&input, result.health);
+    const scene_schedule others[] = {{0, 0}, {0, 0.7}, {1, 1}};
+    for (size_t i = 0; i < OZ_COUNT(others); i++) {
+        scene_result again = scene_transform(backend, &input, others[i]);
+        ck_assert_msg(memcmp(again.rows, result.rows, input.row_bytes) == 0, "way %zu differs", i);
+    }
+}
+
+/* A chirp made in doubles crosses 90 bins in each spectrum, and has turned 10^6 times. At its own
+ * rate it stays in one bin with all the power of a steady tone; at the others it is smeared. */
+START_TEST(holds_a_chirp_in_one_bin)
+{
+    oz_backend *backend = test_open();
+    if (!backend)
+        return;
+    enum {
+        LENGTH = 1 << 14,
+        ROWS = 4,
+        ORIGIN = -4000000,
+        BIN = 1234
+    };
+    const double rate = (_i ? -90.3 : 90.3) / LENGTH / LENGTH;
+    const double offset = 0.031;
+    scene input = scene_of_noise(&(scene_shape){"cf32_le", LENGTH, 1, ROWS, 1, RECT});
+    for (size_t n = 0; n < (size_t)ROWS * LENGTH; n++) {
+        double t = (double)n - ORIGIN;
+        double turns = ((double)BIN / LENGTH + offset + rate / 2 * t) * t;
+        scene_set(&input, 2 * n, cos(2 * M_PI * turns));
+        scene_set(&input, 2 * n + 1, sin(2 * M_PI * turns));
+    }
+    const oz_dechirp dechirps[] = {oz_dechirp_about(0, ORIGIN, offset),
+                                   oz_dechirp_about(rate, ORIGIN, offset)};
+    scene_dechirp(&input, dechirps, OZ_COUNT(dechirps));
+    const float *smeared = scene_transform(backend, &input, at_once).rows;
+    const float *held = smeared + (size_t)ROWS * LENGTH;
+    double peak = pow(input.spec.scale * (double)LENGTH, 2);
+    for (uint32_t row = 0; row < ROWS; row++) {
+        for (uint32_t bin = 0; bin < LENGTH; bin++) {
+            check_power(held[row * LENGTH + bin], bin == LENGTH / 2 + BIN ? peak : 0,
+                        1e-11 * peak / TOLERANCE, row, bin);
+            if (!(smeared[row * LENGTH + bin] < peak / 50))
+                ck_abort_msg("row %u, bin %u: not smeared", row, bin);
+        }
+    }
+}
+
 Suite *spectra_suite(void)
 {
     Suite *suite = suite_create("spectra");
@@ -306,12 +378,19 @@ Suite *spectra_suite(void)
             tcase_add_loop_test(tcase, shows_impulses_and_tones, 0, OZ_COUNT(property_lengths));
         tcase_add_loop_test(tcase, gives_the_same_bytes_on_any_schedule, 0,
                             brief ? BRIEF_SCHEDULED_SHAPES : OZ_COUNT(scheduled_shapes));
+        if (device != TEST_OPENCL_SMALL) {
+            tcase_add_loop_test(tcase, dechirps_like_the_reference, 0, OZ_COUNT(dechirped_shapes));
+            tcase_add_loop_test(tcase, holds_a_chirp_in_one_bin, 0, 2);
+        }
         tcase_add_loop_test(tcase, writes_only_its_own_rows, 0, 3);
         tcase_add_loop_test(tcase, keeps_parseval_and_sampled_bins, 0,
                             brief ? BRIEF_LONG_SHAPES : OZ_COUNT(long_shapes));
     }
-    for (test_device device = TEST_OCLGRIND; device < TEST_ALL_DEVICES; device++)
-        tcase_add_loop_test(test_device_case(suite, device), matches_the_reference_when_tiny, 0,
-                            OZ_COUNT(tiny_shapes));
+    for (test_device device = TEST_OCLGRIND; device < TEST_ALL_DEVICES; device++) {
+        TCase *tcase = test_device_case(suite, device);
+        tcase_add_loop_test(tcase, matches_the_reference_when_tiny, 0, OZ_COUNT(tiny_shapes));
+        if (device == TEST_OCLGRIND)
+            tcase_add_loop_test(tcase, dechirps_like_the_reference, 0, TINY_DECHIRPED_SHAPES);
+    }
     return suite;
 }

@@ -5,6 +5,7 @@
  * transforms the columns, giving the low part of k, and turns each result by column * low / length
  * cycles. The second transforms across the columns, giving the high part: k = low + height * high.
  * Each task takes a strip of STRIP transforms, so that it uses whole cache lines. */
+#include "compute/cpu/dechirp.h"
 #include "compute/cpu/transform.h"
 #include "core/window.h"
 
@@ -111,6 +112,8 @@ typedef struct {
     float *row;
     oz_row_health *health;
     bool overwrite;
+    const oz_dechirp *dechirp; /* or NULL */
+    uint64_t first_frame;      /* from the start of row 0 */
 } spectrum_job;
 
 /* The window is made as it is needed, which is quicker than reading it: each of its cosines is
@@ -191,7 +194,11 @@ OZ_INLINE void first_pass(void *context, size_t strip, unsigned worker)
     const table_layout *layout = &job->layout;
     float *samples = oz_worker_memory(transform, worker);
     float *results = results_of(transform, layout, worker);
-    unpack_strip(job, strip, samples);
+    unpack_strip(job, strip, job->dechirp ? results : samples);
+    _Static_assert(STRIP == OZ_DECHIRP_LINE, "a strip's lines are the dechirp's");
+    if (job->dechirp)
+        oz_dechirp_lines(*job->dechirp, job->first_frame + strip * STRIP, layout->width, true,
+                         results, STRIP * layout->height, samples);
     fftwf_execute_dft(transform->plans[0], (fftwf_complex *)samples, (fftwf_complex *)results);
 
     const float *strip_turns = shared_at(transform, layout->strip_turns + strip * layout->height);
@@ -239,16 +246,19 @@ OZ_INLINE void second_pass(void *context, size_t strip, unsigned worker)
 OZ_CPU_TASK(second_pass)
 
 /* At these lengths a bundle is one spectrum. */
-static void run(oz_backend *backend, const oz_cpu_spectra *spectra)
+static void run_rate(oz_backend *backend, const oz_cpu_spectra *spectra, uint32_t rate)
 {
     const oz_cpu_transform *transform = spectra->transform;
     const oz_transform_spec *spec = &transform->spec;
-    spectrum_job job = {.transform = transform, .layout = layout_of(spec)};
+    spectrum_job job = {.transform = transform,
+                        .layout = layout_of(spec),
+                        .dechirp = spectra->dechirps ? &spectra->dechirps[rate] : NULL};
     for (size_t i = 0; i < spectra->spectra; i++) {
         uint64_t row = (spectra->first_spectrum + i) / spec->average;
         job.frames = spectra->frames + i * spec->length * transform->packing.frame_bytes;
-        job.row = spectra->rows + row * spec->length;
-        job.health = spectra->health ? &spectra->health[row] : NULL;
+        job.first_frame = (spectra->first_spectrum + i) * spec->length;
+        job.row = spectra->rows + rate * spectra->rate_pitch + row * spec->length;
+        job.health = spectra->health && rate == 0 ? &spectra->health[row] : NULL;
         bool starts_row = (spectra->first_spectrum + i) % spec->average == 0;
         for (job.channel = spectra->first_channel; job.channel < spectra->end_channel;
              job.channel++) {
@@ -259,6 +269,12 @@ static void run(oz_backend *backend, const oz_cpu_spectra *spectra)
                                   job.layout.height / STRIP);
         }
     }
+}
+
+static void run(oz_backend *backend, const oz_cpu_spectra *spectra)
+{
+    for (uint32_t rate = 0; rate < spectra->rates; rate++)
+        run_rate(backend, spectra, rate);
 }
 
 const oz_cpu_method oz_cpu_composed_method = {needs, prepare, run};

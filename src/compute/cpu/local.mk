@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
 	src/compute/cpu/avx2.c src/compute/cpu/avx2.h \
 	src/compute/cpu/composed.c \
 	src/compute/cpu/cpu.c src/compute/cpu/cpu.h \
+	src/compute/cpu/dechirp.h \
 	src/compute/cpu/level.c src/compute/cpu/level.h \
 	src/compute/cpu/level_fit.c \
 	src/compute/cpu/level_gains.c \

@@ -91,15 +91,19 @@ static void run(oz_backend *backend, oz_transform *handle, const oz_spectra_run 
     const oz_cpu_transform *transform = (oz_cpu_transform *)handle;
     const char *frames = oz_cpu_data(request->samples);
     unsigned channel = oz_first_channel(&transform->spec, request);
-    oz_cpu_spectra spectra = {.transform = transform,
-                              .frames =
-                                  frames + request->first_frame * transform->packing.frame_bytes,
-                              .first_channel = channel,
-                              .end_channel = channel + oz_summed_channels(&transform->spec),
-                              .first_spectrum = request->first_spectrum,
-                              .spectra = request->spectra,
-                              .rows = oz_cpu_data(rows),
-                              .health = oz_cpu_data(health)};
+    const oz_dechirp *dechirps = oz_cpu_data(request->rates.dechirps);
+    oz_cpu_spectra spectra = {
+        .transform = transform,
+        .frames = frames + request->first_frame * transform->packing.frame_bytes,
+        .first_channel = channel,
+        .end_channel = channel + oz_summed_channels(&transform->spec),
+        .first_spectrum = request->first_spectrum,
+        .spectra = request->spectra,
+        .dechirps = transform->spec.most_rates ? dechirps + request->rates.first : NULL,
+        .rates = oz_run_rates(&transform->spec, request),
+        .rate_pitch = request->rates.pitch,
+        .rows = oz_cpu_data(rows),
+        .health = oz_cpu_data(health)};
     transform->method->run(backend, &spectra);
 }
 

@@ -22,6 +22,9 @@ typedef struct {
     unsigned first_channel, end_channel;
     uint64_t first_spectrum;
     uint32_t spectra;
+    const oz_dechirp *dechirps; /* NULL if the transform does not dechirp */
+    uint32_t rates;
+    size_t rate_pitch;
     float *rows;
     oz_row_health *health;
 } oz_cpu_spectra;

@@ -2,6 +2,7 @@
  *
  * A row's first bundle is summed in the row itself. The others go to slots, a wave of them at a
  * time, and are then added to their rows in order. */
+#include "compute/cpu/dechirp.h"
 #include "compute/cpu/transform.h"
 #include "core/window.h"
 
@@ -16,14 +17,19 @@ static size_t padded(size_t count)
     return OZ_ROUND_UP(count, 16);
 }
 
+static bool has_complex_input(const oz_transform_spec *spec)
+{
+    return spec->type.is_complex || spec->most_rates;
+}
+
 static size_t input_floats(const oz_transform_spec *spec)
 {
-    return padded((size_t)spec->length * (spec->type.is_complex ? 2 : 1));
+    return padded((size_t)spec->length * (has_complex_input(spec) ? 2 : 1));
 }
 
 static size_t output_floats(const oz_transform_spec *spec)
 {
-    return padded(2 * (size_t)(spec->type.is_complex ? spec->length : spec->length / 2 + 1));
+    return padded(2 * (size_t)(has_complex_input(spec) ? spec->length : spec->length / 2 + 1));
 }
 
 static uint32_t slots_per_worker(const oz_transform_spec *spec)
@@ -48,14 +54,16 @@ static oz_cpu_needs needs(const oz_transform_spec *spec, uint32_t most_spectra)
 {
     size_t slots = slots_per_worker(spec) * padded(oz_row_bins(spec));
     uint64_t rough = rough_part(spec->length);
-    uint64_t odd_reals = !spec->type.is_complex && spec->length % 2 ? spec->length : 0;
+    uint64_t odd_reals = !has_complex_input(spec) && spec->length % 2 ? spec->length : 0;
+    uint64_t bundles = most_spectra / oz_bundle_spectra(spec) + (slots ? 2 : 0);
+    bundles *= OZ_MAX(spec->most_rates, 1);
     return (oz_cpu_needs){
         .shared = padded(spec->length) * sizeof(float),
         .per_worker = (input_floats(spec) + output_floats(spec) + slots) * sizeof(float),
         .fftw_shared = OZ_FFTW_OVERHEAD + (spec->length + 4 * rough) * sizeof(fftwf_complex),
         .fftw_per_worker =
             OZ_FFTW_BUFFERS + 3 * rough * sizeof(fftwf_complex) + odd_reals * sizeof(float),
-        .most_workers = most_spectra / oz_bundle_spectra(spec) + (slots ? 2 : 0)};
+        .most_workers = (unsigned)OZ_MIN(bundles, UINT32_MAX)};
 }
 
 static void fill_window(void *context, size_t task, unsigned worker)
@@ -78,19 +86,45 @@ static bool prepare(oz_backend *backend, oz_cpu_transform *transform)
     fftwf_complex *output = (fftwf_complex *)(input + input_floats(spec));
     int length = (int)spec->length;
     transform->plans[0] =
-        spec->type.is_complex
+        has_complex_input(spec)
             ? fftwf_plan_dft_1d(length, (fftwf_complex *)input, output, FFTW_FORWARD, FFTW_ESTIMATE)
             : fftwf_plan_dft_r2c_1d(length, input, output, FFTW_ESTIMATE);
     return transform->plans[0] != NULL;
 }
 
-/* Bundles are numbered from the start of row 0. */
+/* Bundles are numbered from the start of row 0. Turns count the run's bundles, rate after rate. */
 typedef struct {
     const oz_cpu_spectra *run;
     uint32_t bundle_spectra, row_bundles;
-    uint64_t first, end;
+    uint64_t first_bundle, end_bundle; /* of the run */
+    uint64_t first, end;               /* turns */
     uint32_t task_bundles;
 } bundle_wave;
+
+typedef struct {
+    uint64_t turn, bundle;
+    uint32_t rate;
+} wave_place;
+
+OZ_INLINE wave_place place_of(const bundle_wave *wave, uint64_t turn)
+{
+    uint64_t bundles = wave->end_bundle - wave->first_bundle;
+    return (wave_place){turn, wave->first_bundle + turn % bundles, (uint32_t)(turn / bundles)};
+}
+
+OZ_INLINE wave_place next_place(const bundle_wave *wave, wave_place at)
+{
+    if (at.bundle + 1 == wave->end_bundle)
+        return (wave_place){at.turn + 1, wave->first_bundle, at.rate + 1};
+    return (wave_place){at.turn + 1, at.bundle + 1, at.rate};
+}
+
+OZ_INLINE float *row_of(const bundle_wave *wave, wave_place at)
+{
+    const oz_cpu_spectra *run = wave->run;
+    return run->rows + at.rate * run->rate_pitch +
+           at.bundle / wave->row_bundles * oz_row_bins(&run->transform->spec);
+}
 
 static uint64_t bundle_of(const bundle_wave *wave, uint64_t spectrum)
 {
@@ -98,10 +132,10 @@ static uint64_t bundle_of(const bundle_wave *wave, uint64_t spectrum)
     return spectrum / average * wave->row_bundles + spectrum % average / wave->bundle_spectra;
 }
 
-OZ_INLINE float *slot_of(const bundle_wave *wave, uint64_t bundle)
+OZ_INLINE float *slot_of(const bundle_wave *wave, uint64_t turn)
 {
     const oz_transform_spec *spec = &wave->run->transform->spec;
-    uint32_t slot = (uint32_t)(bundle - wave->first);
+    uint32_t slot = (uint32_t)(turn - wave->first);
     unsigned workers = wave->run->transform->workers;
     float *memory = oz_worker_memory(wave->run->transform, slot % workers);
     return memory + input_floats(spec) + output_floats(spec) +
@@ -128,38 +162,54 @@ OZ_INLINE void unpack(const oz_cpu_transform *transform, const char *frames, uns
     }
 }
 
-OZ_INLINE void sum_bundle(const bundle_wave *wave, uint64_t bundle, float *input)
+/* The result follows the input in the worker's memory. */
+OZ_INLINE void transform_one(const oz_cpu_spectra *run, uint64_t spectrum, unsigned channel,
+                             uint32_t rate, float *input, oz_row_health *health)
+{
+    const oz_cpu_transform *transform = run->transform;
+    const oz_transform_spec *spec = &transform->spec;
+    float *output = input + input_floats(spec);
+    size_t offset =
+        (spectrum - run->first_spectrum) * spec->length * transform->packing.frame_bytes;
+    unpack(transform, run->frames + offset, channel, run->dechirps ? output : input, health);
+    /* Each of these calls becomes a loop of its own. */
+    if (run->dechirps && spec->type.is_complex)
+        oz_dechirp_lines(run->dechirps[rate], spectrum * spec->length, OZ_DECHIRP_LINE, true,
+                         output, spec->length, input);
+    else if (run->dechirps)
+        oz_dechirp_lines(run->dechirps[rate], spectrum * spec->length, OZ_DECHIRP_LINE, false,
+                         output, spec->length, input);
+
+    if (has_complex_input(spec))
+        fftwf_execute_dft(transform->plans[0], (fftwf_complex *)input, (fftwf_complex *)output);
+    else
+        fftwf_execute_dft_r2c(transform->plans[0], input, (fftwf_complex *)output);
+}
+
+OZ_INLINE void sum_bundle(const bundle_wave *wave, wave_place at, float *input)
 {
     const oz_cpu_spectra *run = wave->run;
     const oz_cpu_transform *transform = run->transform;
     const oz_transform_spec *spec = &transform->spec;
-    uint64_t row = bundle / wave->row_bundles;
-    uint32_t in_row = (uint32_t)(bundle % wave->row_bundles) * wave->bundle_spectra;
+    uint64_t row = at.bundle / wave->row_bundles;
+    uint32_t in_row = (uint32_t)(at.bundle % wave->row_bundles) * wave->bundle_spectra;
     uint32_t spectra = OZ_MIN(wave->bundle_spectra, spec->average - in_row);
-    size_t stride = spec->length * transform->packing.frame_bytes;
-    const char *frames =
-        run->frames + (row * spec->average + in_row - run->first_spectrum) * stride;
 
-    float *output = input + input_floats(spec);
-    float *sums = in_row == 0 ? run->rows + row * oz_row_bins(spec) : slot_of(wave, bundle);
+    const float *output = input + input_floats(spec);
+    float *sums = in_row == 0 ? row_of(wave, at) : slot_of(wave, at.turn);
     size_t negative = spec->type.is_complex ? spec->length / 2 : 0;
     size_t positive = oz_row_bins(spec) - negative;
     oz_row_health health = {0};
     for (uint32_t i = 0; i < spectra; i++) {
         for (unsigned channel = run->first_channel; channel < run->end_channel; channel++) {
-            unpack(transform, frames + i * stride, channel, input, &health);
-            if (spec->type.is_complex)
-                fftwf_execute_dft(transform->plans[0], (fftwf_complex *)input,
-                                  (fftwf_complex *)output);
-            else
-                fftwf_execute_dft_r2c(transform->plans[0], input, (fftwf_complex *)output);
+            transform_one(run, row * spec->average + in_row + i, channel, at.rate, input, &health);
             bool first = i == 0 && channel == run->first_channel;
             bool last = i + 1 == spectra && channel + 1 == run->end_channel;
             oz_add_powers(transform, output + 2 * positive, negative, first, last, sums);
             oz_add_powers(transform, output, positive, first, last, sums + negative);
         }
     }
-    if (run->health)
+    if (run->health && at.rate == 0)
         oz_add_health(&run->health[row], &health);
 }
 
@@ -168,8 +218,9 @@ OZ_INLINE void sum_bundles(void *context, size_t task, unsigned worker)
     const bundle_wave *wave = context;
     float *input = oz_worker_memory(wave->run->transform, worker);
     uint64_t first = wave->first + task * wave->task_bundles;
-    for (uint64_t bundle = first; bundle < OZ_MIN(first + wave->task_bundles, wave->end); bundle++)
-        sum_bundle(wave, bundle, input);
+    uint64_t end = OZ_MIN(first + wave->task_bundles, wave->end);
+    for (wave_place at = place_of(wave, first); at.turn < end; at = next_place(wave, at))
+        sum_bundle(wave, at, input);
 }
 OZ_CPU_TASK(sum_bundles)
 
@@ -180,11 +231,12 @@ OZ_INLINE void add_slots(void *context, size_t task, unsigned worker)
     size_t bins = oz_row_bins(&wave->run->transform->spec);
     size_t first = task * TASK_BINS;
     size_t end = OZ_MIN(first + TASK_BINS, bins);
-    for (uint64_t bundle = wave->first; bundle < wave->end; bundle++) {
-        if (bundle % wave->row_bundles == 0)
+    for (wave_place at = place_of(wave, wave->first); at.turn < wave->end;
+         at = next_place(wave, at)) {
+        if (at.bundle % wave->row_bundles == 0)
             continue;
-        const float *restrict slot = slot_of(wave, bundle);
-        float *restrict row = wave->run->rows + bundle / wave->row_bundles * bins;
+        const float *restrict slot = slot_of(wave, at.turn);
+        float *restrict row = row_of(wave, at);
         for (size_t bin = first; bin < end; bin++)
             row[bin] += slot[bin];
     }
@@ -200,9 +252,10 @@ static void run(oz_backend *backend, const oz_cpu_spectra *spectra)
                         .bundle_spectra = bundle,
                         .row_bundles = OZ_CEIL_DIV(spec->average, bundle),
                         .task_bundles = OZ_MAX(TASK_SAMPLES / (bundle * spec->length), 1)};
-    uint64_t end = bundle_of(&wave, spectra->first_spectrum + spectra->spectra - 1) + 1;
+    wave.first_bundle = bundle_of(&wave, spectra->first_spectrum);
+    wave.end_bundle = bundle_of(&wave, spectra->first_spectrum + spectra->spectra - 1) + 1;
+    uint64_t end = (wave.end_bundle - wave.first_bundle) * spectra->rates;
     uint64_t slots = (uint64_t)slots_per_worker(spec) * transform->workers;
-    wave.first = bundle_of(&wave, spectra->first_spectrum);
     for (; wave.first < end; wave.first = wave.end) {
         wave.end = slots ? OZ_MIN(wave.first + slots, end) : end;
         oz_run_transform_task(backend, transform, &sum_bundles_task, &wave,

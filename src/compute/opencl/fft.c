@@ -15,8 +15,8 @@ static const struct {
     const char *files;
     bool reads_samples;
 } loads[] = {
-    [OZ_FFT_LOAD_SAMPLES] = {"samples.cl window.cl load_samples.cl", true},
-    [OZ_FFT_LOAD_CHIRPED] = {"samples.cl window.cl chirp.cl load_chirped.cl", true},
+    [OZ_FFT_LOAD_SAMPLES] = {"samples.cl window.cl dechirp.cl load_samples.cl", true},
+    [OZ_FFT_LOAD_CHIRPED] = {"samples.cl window.cl dechirp.cl chirp.cl load_chirped.cl", true},
     [OZ_FFT_LOAD_CHIRP] = {"chirp.cl load_chirp.cl", false},
     [OZ_FFT_LOAD_FILTERED] = {"load_work.cl", false},
     [OZ_FFT_LOAD_WORK] = {"load_work.cl", false},
@@ -94,10 +94,11 @@ static oz_cl_kernel *build_stage(oz_cl *cl, const oz_transform_spec *spec,
     snprintf(files, sizeof files, "phase.cl fft.cl %s %s fft_stage.cl", loads[load].files,
              store_files[store]);
 
-    char load_options[sizeof(oz_sample_options) + 32];
+    char load_options[sizeof(oz_sample_options) + 48];
     if (loads[load].reads_samples)
-        snprintf(load_options, sizeof load_options, "%s -DWINDOW_DEGREE=%d",
-                 oz_sample_options_of(cl, spec).text, window_degree(spec->window));
+        snprintf(load_options, sizeof load_options, "%s -DWINDOW_DEGREE=%d -DDECHIRPS=%d",
+                 oz_sample_options_of(cl, spec).text, window_degree(spec->window),
+                 spec->most_rates > 0);
     else
         snprintf(load_options, sizeof load_options, "-DFILTERED=%d", load == OZ_FFT_LOAD_FILTERED);
 
@@ -127,6 +128,7 @@ bool oz_fft_build(oz_cl *cl, const oz_transform_spec *spec, const oz_fft_shape *
                   oz_fft_load load, oz_fft_store store, oz_fft_chain *chain)
 {
     *chain = (oz_fft_chain){.shape = *shape,
+                            .load = load,
                             .store = store,
                             .length = spec->length,
                             .bins = oz_row_bins(spec),
@@ -144,9 +146,10 @@ bool oz_fft_build(oz_cl *cl, const oz_transform_spec *spec, const oz_fft_shape *
 }
 
 /* Where nothing is summed, the spectra may be shared out in any way. */
-static oz_fft_batch share_out(const oz_cl *cl, uint32_t spectra, uint32_t size, uint32_t points)
+static oz_fft_batch share_out(const oz_cl *cl, uint32_t spectra, uint32_t rates, uint32_t size,
+                              uint32_t points)
 {
-    uint64_t items = (uint64_t)spectra * (size / points);
+    uint64_t items = (uint64_t)spectra * rates * (size / points);
     uint64_t items_wanted = (uint64_t)ITEMS_A_UNIT * OZ_MAX(cl->base.info.compute_units, 1);
     uint64_t most = size < SHORTEST_SHARED ? 1 : OZ_CEIL_DIV(items, items_wanted);
     uint32_t tasks = OZ_CEIL_DIV(spectra, (uint32_t)OZ_CLAMP(most, 1, MOST_SHARING_SPECTRA));
@@ -158,23 +161,32 @@ void oz_fft_run(oz_cl *cl, const oz_fft_chain *chain, const oz_fft_buffers *buff
 {
     const oz_buffer *input = buffers->input;
     batch = oz_batch_of_channels(batch, chain->summed);
+    const uint64_t work_pitch = (uint64_t)batch.spectra * chain->shape.size;
     for (unsigned i = 0; i < chain->shape.stage_count; i++) {
         const oz_fft_stage *stage = &chain->shape.stages[i];
         bool is_last = i + 1 == chain->shape.stage_count;
         const oz_buffer *output = is_last ? buffers->output : buffers->work[i % 2];
+        bool reads_samples = i == 0 && loads[chain->load].reads_samples;
+        bool stores_power = is_last && chain->store != OZ_FFT_STORE_WORK;
         uint64_t columns = chain->shape.size / stage->length;
-        oz_fft_batch tasks = is_last && chain->store == OZ_FFT_STORE_SUMS
-                                 ? batch
-                                 : share_out(cl, batch.spectra, chain->shape.size, stage->points);
+        oz_fft_batch tasks =
+            is_last && chain->store == OZ_FFT_STORE_SUMS
+                ? batch
+                : share_out(cl, batch.spectra, buffers->rates, chain->shape.size, stage->points);
         size_t groups = (size_t)OZ_CEIL_DIV(oz_batch_pieces(tasks) * columns, stage->lanes);
-        OZ_CL_LAUNCH(
-            cl, chain->kernels[i], oz_cl_groups(groups, stage_items(stage)), oz_cl_buffer(input),
-            oz_cl_ulong(buffers->input_offset), oz_cl_buffer(buffers->filter), oz_cl_buffer(output),
-            oz_cl_ulong(buffers->output_offset), oz_cl_uint(tasks.first), oz_cl_uint(tasks.spectra),
-            oz_cl_uint(tasks.average), oz_cl_uint(tasks.piece), oz_cl_uint(chain->length),
-            oz_cl_uint(chain->bins), oz_cl_float(chain->window[0]), oz_cl_float(chain->window[1]),
-            oz_cl_float(chain->window[2]), oz_cl_float(chain->window[3]),
-            oz_cl_ulong(chain->half_step[0]), oz_cl_ulong(chain->half_step[1]));
+        OZ_CL_LAUNCH(cl, chain->kernels[i],
+                     oz_cl_groups_2d(groups, buffers->rates, stage_items(stage)),
+                     oz_cl_buffer(input), oz_cl_ulong(reads_samples ? buffers->input_offset : 0),
+                     oz_cl_buffer(buffers->filter), oz_cl_buffer(output),
+                     oz_cl_ulong(stores_power ? buffers->output_offset : 0),
+                     oz_cl_uint(tasks.first), oz_cl_uint(tasks.spectra), oz_cl_uint(tasks.average),
+                     oz_cl_uint(tasks.piece), oz_cl_uint(chain->length), oz_cl_uint(chain->bins),
+                     oz_cl_float(chain->window[0]), oz_cl_float(chain->window[1]),
+                     oz_cl_float(chain->window[2]), oz_cl_float(chain->window[3]),
+                     oz_cl_ulong(chain->half_step[0]), oz_cl_ulong(chain->half_step[1]),
+                     oz_cl_buffer(buffers->dechirps), oz_cl_uint(buffers->first_rate),
+                     oz_cl_ulong(buffers->first_frame), oz_cl_ulong(reads_samples ? 0 : work_pitch),
+                     oz_cl_ulong(stores_power ? buffers->output_pitch : work_pitch));
         input = output;
     }
 }

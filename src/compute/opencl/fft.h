@@ -35,6 +35,7 @@ typedef struct {
 
 typedef struct {
     oz_fft_shape shape;
+    oz_fft_load load;
     oz_fft_store store;
     oz_cl_kernel *kernels[OZ_FFT_MAX_STAGES];
     uint32_t length, bins;
@@ -53,7 +54,11 @@ typedef struct {
     const oz_buffer *input, *filter;
     oz_buffer *output;
     uint64_t input_offset, output_offset; /* in samples and in powers */
+    uint64_t output_pitch;                /* powers from one rate to the next */
     oz_buffer *work[2];                   /* stage i writes to work[i % 2], unless it is the last */
+    const oz_buffer *dechirps;
+    uint32_t first_rate, rates; /* one rate where nothing is dechirped */
+    uint64_t first_frame;       /* of the input, as the dechirps count */
 } oz_fft_buffers;
 
 /* The options that cl/samples.cl needs. */

@@ -8,13 +8,15 @@
 #define BEST_GROUP_SIZE 256
 #define BEST_SCRATCH_BYTES (1024 * OZ_MIB)    /* more makes no batch faster */
 #define MOST_BATCH_POINTS (UINT32_C(1) << 28) /* keeps launches short, and counts in 32 bits */
+#define MOST_BATCH_RATES \
+    32768U /* some devices count groups in 16 bits, but for the first dimension */
 #define SURVEY_ITEM_SAMPLES 32U
 
 struct oz_transform {
     oz_transform_spec spec;
     uint32_t size; /* of its FFTs */
     uint32_t bundle, row_bundles;
-    uint32_t batch_bundles; /* what the buffers hold */
+    uint32_t batch_bundles; /* what the buffers hold, over all rates */
     /* Powers of two need only `to_power`. Other lengths are convolved with `filter` on the way. */
     bool is_chirped;
     oz_fft_chain to_power, to_filter, to_convolve;
@@ -103,6 +105,7 @@ static uint32_t batch_bundles(const oz_backend *backend, const oz_transform *tra
     /* A run that starts with the short bundle of a row has one more. */
     uint64_t bundles = oz_pieces_before(most_spectra, average, transform->bundle) +
                        (average % transform->bundle != 0);
+    bundles *= OZ_MAX(transform->spec.most_rates, 1);
     bundles = OZ_MIN(bundles, MOST_BATCH_POINTS / transform->size / bundle_transforms(transform));
     uint64_t largest = OZ_MAX(work_bytes(transform), sum_bytes(transform));
     if (largest > 0) {
@@ -157,7 +160,8 @@ static oz_transform *create_transform(oz_backend *backend, const oz_transform_sp
     transform->bundle_sums = allocate_if_any(backend, bundles * sum_bytes(transform));
     if (transform->is_chirped) {
         oz_fft_buffers buffers = {.output = transform->filter,
-                                  .work = {transform->work[0], transform->work[1]}};
+                                  .work = {transform->work[0], transform->work[1]},
+                                  .rates = 1};
         oz_fft_run(cl, &transform->to_filter, &buffers, (oz_fft_batch){0, 1, 1, 1});
     }
     if (oz_cl_failed(cl)) {
@@ -174,6 +178,8 @@ typedef struct {
     const oz_buffer *samples;
     uint64_t first_sample, first_row;
     oz_fft_batch bundles;
+    oz_rates rates;
+    uint64_t first_bin; /* where its first row starts, for its first rate */
 } batch;
 
 static void survey(oz_cl *cl, const oz_transform_spec *spec, const batch *part, oz_buffer *health)
@@ -205,19 +211,27 @@ static void add_bundles(oz_cl *cl, const oz_transform *transform, const batch *p
     oz_fft_batch bundles = part->bundles;
     uint32_t bins = oz_row_bins(&transform->spec);
     size_t row_count = OZ_CEIL_DIV(bundles.first + bundles.spectra, bundles.average);
-    OZ_CL_LAUNCH(cl, kernel, oz_cl_items(kernel, row_count * bins),
-                 oz_cl_buffer(transform->bundle_sums), oz_cl_uint(bundles.first / bundles.piece),
-                 oz_cl_uint(oz_batch_pieces(bundles)), oz_cl_uint(transform->row_bundles),
-                 oz_cl_uint(bins), oz_cl_buffer(rows), oz_cl_ulong(part->first_row * bins));
+    oz_cl_grid grid = oz_cl_items(kernel, row_count * bins);
+    grid.groups[1] = part->rates.count;
+    OZ_CL_LAUNCH(cl, kernel, grid, oz_cl_buffer(transform->bundle_sums),
+                 oz_cl_uint(bundles.first / bundles.piece), oz_cl_uint(oz_batch_pieces(bundles)),
+                 oz_cl_uint(transform->row_bundles), oz_cl_uint(bins), oz_cl_buffer(rows),
+                 oz_cl_ulong(part->first_bin), oz_cl_ulong(part->rates.pitch));
 }
 
 static void transform_batch(oz_cl *cl, const oz_transform *transform, const batch *part,
                             oz_buffer *rows)
 {
+    const oz_transform_spec *spec = &transform->spec;
+    uint64_t first_spectrum = part->first_row * spec->average + part->bundles.first;
     oz_fft_buffers buffers = {.input = part->samples,
                               .input_offset = part->first_sample,
                               .filter = transform->filter,
-                              .work = {transform->work[0], transform->work[1]}};
+                              .work = {transform->work[0], transform->work[1]},
+                              .dechirps = part->rates.dechirps,
+                              .first_rate = part->rates.first,
+                              .rates = part->rates.count,
+                              .first_frame = first_spectrum * spec->length};
     if (transform->is_chirped) {
         /* The work goes on alternating between the two buffers. */
         unsigned stages = transform->to_convolve.shape.stage_count;
@@ -228,14 +242,33 @@ static void transform_batch(oz_cl *cl, const oz_transform *transform, const batc
     }
     if (needs_bundle_sums(transform)) {
         buffers.output = transform->bundle_sums;
+        buffers.output_pitch = (uint64_t)oz_batch_pieces(part->bundles) * oz_row_bins(spec);
         oz_fft_run(cl, &transform->to_power, &buffers, part->bundles);
         add_bundles(cl, transform, part, rows);
     } else {
         oz_fft_batch whole_rows = part->bundles;
         whole_rows.piece = whole_rows.average;
         buffers.output = rows;
-        buffers.output_offset = part->first_row * oz_row_bins(&transform->spec);
+        buffers.output_offset = part->first_bin;
+        buffers.output_pitch = part->rates.pitch;
         oz_fft_run(cl, &transform->to_power, &buffers, whole_rows);
+    }
+}
+
+/* Takes as many rates at once as the buffers hold. */
+static void transform_rates(oz_cl *cl, const oz_transform *transform, const oz_spectra_run *run,
+                            batch part, oz_buffer *rows)
+{
+    const oz_transform_spec *spec = &transform->spec;
+    uint32_t rates = oz_run_rates(spec, run);
+    uint32_t at_once = transform->batch_bundles / oz_batch_pieces(part.bundles);
+    at_once = OZ_MIN(at_once, MOST_BATCH_RATES);
+    for (uint32_t done = 0; done < rates; done += at_once) {
+        part.rates = run->rates;
+        part.rates.first += done;
+        part.rates.count = OZ_MIN(at_once, rates - done);
+        part.first_bin = part.first_row * oz_row_bins(spec) + done * run->rates.pitch;
+        transform_batch(cl, transform, &part, rows);
     }
 }
 
@@ -261,7 +294,7 @@ static void run_transform(oz_backend *backend, oz_transform *transform, const oz
                       .first_sample = frame * spec->channels + oz_first_channel(spec, run),
                       .first_row = spectrum / spec->average,
                       .bundles = {first, spectra, spec->average, transform->bundle}};
-        transform_batch(cl, transform, &part, rows);
+        transform_rates(cl, transform, run, part, rows);
         if (health)
             survey(cl, spec, &part, health);
         done += spectra;
