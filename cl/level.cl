@@ -11,6 +11,24 @@ float as_level(float value)
     return fmin(fmax(value, LEVEL_LEAST), FLT_MAX);
 }
 
+typedef struct {
+    uint first, step, count, reach;
+} comb;
+
+kernel void mend_teeth(global float *values, uint rows, uint bins, comb teeth)
+{
+    const uint at = get_global_id(0);
+    if (at >= rows * teeth.count)
+        return;
+    global float *tooth = values + at / teeth.count * bins + teeth.first +
+                          at % teeth.count * teeth.step - teeth.reach;
+    global const float *after = tooth + 2 * teeth.reach + 1;
+    const float low = fmax(fmin(tooth[-2], tooth[-1]), fmin(after[0], after[1]));
+    const float high = fmin(fmax(tooth[-2], tooth[-1]), fmax(after[0], after[1]));
+    for (; tooth < after; tooth++)
+        *tooth = 0.5f * low + 0.5f * high;
+}
+
 kernel void rank_strata(global const float *restrict values, uint rows, uint bins,
                         global const row_health *restrict health, float scale,
                         global float *restrict ranked)

@@ -17,17 +17,35 @@ typedef struct {
     window_rule windows[LEVEL_MAX_WINDOWS];
 } fit_rule;
 
+typedef struct {
+    uint bins, first_bins, section_bins;
+} sections;
+
+typedef struct {
+    uint first, bins;
+} section;
+
+section section_at(sections band, uint index)
+{
+    const uint end = band.first_bins + index * band.section_bins;
+    const uint first = index ? end - band.section_bins : 0;
+    return (section){first, min(end, band.bins) - first};
+}
+
 /* The medians go to scratch[0 .. bins), and the clean values follow them. */
-kernel void clean_means(global const float *restrict means, uint bins, float median_scale,
+kernel void clean_means(global const float *restrict means, sections band, float median_scale,
                         float low, float high, global float *restrict scratch)
 {
     const uint bin = get_global_id(0);
-    if (bin >= bins)
+    if (bin >= band.bins)
         return;
+    const section own =
+        section_at(band, (bin + band.section_bins - band.first_bins) / band.section_bins);
     const float mean = means[bin];
-    const float median = median_scale * running_median(means, bins, bin, 1);
+    const float median =
+        median_scale * running_median(means + own.first, own.bins, bin - own.first, 1);
     scratch[bin] = median;
-    scratch[bins + bin] = mean >= low * median && mean <= high * median ? mean : median;
+    scratch[band.bins + bin] = mean >= low * median && mean <= high * median ? mean : median;
 }
 
 /* Each window goes on from the sums of the one before. `fits` and `misses` step by BLOCK. */
@@ -95,9 +113,9 @@ window_rule window_at(const fit_rule *rule, uint window)
     return found;
 }
 
-/* One work-group, of any size, for each block. */
+/* One work-group, of any size, for each block of each section. */
 kernel void fit_level(global const float *restrict means, global const float *restrict counts,
-                      uint bins, global const float *restrict penalties, fit_rule rule,
+                      sections band, global const float *restrict penalties, fit_rule rule,
                       global const float *restrict scratch, global float *restrict levels,
                       global float *restrict ratios, global float *restrict tone_bars,
                       global float *restrict cell_levels, global float *restrict cell_bars)
@@ -107,16 +125,21 @@ kernel void fit_level(global const float *restrict means, global const float *re
     local float misses[LEVEL_MAX_WINDOWS * BLOCK];
     local float losses[LEVEL_MAX_WINDOWS];
     local uint median_miss; /* the bits of floats that are not negative keep their order */
-    global const float *medians = scratch;
+    const uint section_blocks = (band.section_bins + BLOCK - 1) / BLOCK;
+    const section own = section_at(band, get_group_id(0) / section_blocks);
+    const uint bins = own.bins;
+    global const float *medians = scratch + own.first;
     const int item = get_local_id(0);
     const int items = get_local_size(0);
-    const int first = get_group_id(0) * BLOCK;
+    const int first = get_group_id(0) % section_blocks * BLOCK;
     const int reach = LEVEL_FIT_REACH << (rule.window_count - 1);
 
+    if (first >= bins) /* the whole group leaves */
+        return;
     if (item == 0)
         median_miss = 0;
     for (int i = item; i < BLOCK + 2 * reach; i += items)
-        clean[i] = scratch[bins + mirrored(first - reach + i, bins)];
+        clean[i] = medians[band.bins + mirrored(first - reach + i, bins)];
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int i = item; i < BLOCK; i += items)
         fit_windows(&rule, &clean[reach + i], medians[mirrored(first + i, bins)], &fits[i],
@@ -142,13 +165,13 @@ kernel void fit_level(global const float *restrict means, global const float *re
     const float rough = as_float(median_miss) / (0.6745f * chosen.deviation);
     const float margin = (chosen.tone_bar - 1.0f) * (rough > LEVEL_ROUGH_BLOCK ? rough : 1.0f);
     for (int i = item; i < BLOCK && first + i < bins; i += items) {
-        const uint bin = first + i;
+        const uint bin = own.first + first + i;
+        const float median = medians[first + i];
         const float mean = means[bin];
-        const float wide = running_median(medians, bins, bin, LEVEL_WIDE_STRIDE);
+        const float wide = running_median(medians, bins, first + i, LEVEL_WIDE_STRIDE);
         const bool is_hump = mean > rule.hump * wide;
-        const float fit =
-            fmin(fmax(chosen.bias * fits[window * BLOCK + i], rule.fit_low * medians[bin]),
-                 rule.fit_high * medians[bin]);
+        const float fit = fmin(fmax(chosen.bias * fits[window * BLOCK + i], rule.fit_low * median),
+                               rule.fit_high * median);
         const float level = as_level(is_hump ? wide : fit);
         const float ratio = fmin(mean / level, FLT_MAX);
         const float shortfall = fmax(rule.count / counts[bin], 1.0f);

@@ -22,6 +22,38 @@ enum {
 /* No level is lower, so that any may be divided by. */
 #define OZ_LEAST_LEVEL (FLT_MIN * 0x1p10F)
 
+typedef struct {
+    uint32_t first, end;
+} oz_bin_run;
+
+/* A row's bins, cut into runs that each have a bandpass of their own. The first and the last may be
+ * shorter than section_bins. */
+typedef struct {
+    uint32_t bins, first_bins, section_bins; /* 0 < first_bins <= section_bins <= bins */
+} oz_sections;
+
+static inline oz_sections oz_one_section(uint32_t bins)
+{
+    return (oz_sections){bins, bins, bins};
+}
+
+static inline uint32_t oz_section_count(oz_sections sections)
+{
+    return 1 + OZ_CEIL_DIV(sections.bins - sections.first_bins, sections.section_bins);
+}
+
+static inline oz_bin_run oz_section_at(oz_sections sections, uint32_t index)
+{
+    const uint32_t end = sections.first_bins + index * sections.section_bins;
+    return (oz_bin_run){index ? end - sections.section_bins : 0, OZ_MIN(end, sections.bins)};
+}
+
+/* Tooth i, below `count`, is the bins at most `reach` from first + i * step. The two bins on each
+ * side of it lie in the row, and in no tooth. */
+typedef struct {
+    uint32_t first, step, count, reach;
+} oz_comb;
+
 /* Rows are taken in groups, and the band in parts. Part p starts at bin p * bins / parts. */
 typedef struct {
     uint32_t group_rows, parts;
@@ -142,6 +174,8 @@ static inline size_t oz_level_scratch(uint32_t rows, uint32_t bins)
 }
 
 typedef struct oz_level_ops {
+    /* In each row, sets each tooth to the median of the four values beside it. None is NaN. */
+    void (*mend_teeth)(oz_backend *, oz_buffer *values, uint32_t rows, uint32_t bins, oz_comb);
     /* A first level that neither bursts nor lines spoil. The rows are cut into min(rows, OZ_STRATA)
      * strata, stratum s starting at s * rows / strata, and each gives its first row that varied. Of
      * these n values a bin takes the one of rank 2 n / 5 (0 if there is none; NaN ranks last),
@@ -162,8 +196,9 @@ typedef struct oz_level_ops {
      * level. */
     void (*quiet_means)(oz_backend *, const oz_matrix *, float clip, const oz_profile *,
                         oz_buffer *scratch);
-    /* `penalties` holds a float for each bin: 1, more for heavier noise, infinite to mask it. */
-    void (*fit_level)(oz_backend *, const oz_profile *, uint32_t bins, const oz_buffer *penalties,
+    /* Fits each section as if it were the whole band. `penalties` holds a float for each bin: 1,
+     * more for heavier noise, infinite to mask it. */
+    void (*fit_level)(oz_backend *, const oz_profile *, oz_sections, const oz_buffer *penalties,
                       const oz_fit_rule *, const oz_fit *, oz_buffer *scratch);
     /* Makes `total` the mean of itself and `part`, each weighted by its counts. Where both counts
      * are 0, the part's mean stands. */

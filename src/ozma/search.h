@@ -33,8 +33,8 @@ ozma_status ozma_read_bands(const char *path, ozma_band **bands, size_t *count, 
 typedef struct ozma_search_options {
     unsigned find; /* a set of ozma_kind */
     uint32_t fft[OZMA_MAX_FFT_LENGTHS];
-    size_t fft_count; /* 0 for lengths that suit the recording */
-    uint32_t average; /* spectra summed into a row */
+    size_t fft_count; /* 0 for lengths that suit the recording, and for a spectrogram */
+    uint32_t average; /* spectra, or rows of a spectrogram, summed into a row; 0 to suit */
     ozma_window window;
     /* Tones are sought whose drift has a magnitude in this range. NaN for the defaults: from 0, to
      * 4 Hz/s in a spectrogram or in telescope voltages, and to 0 in other samples. */
@@ -49,7 +49,8 @@ typedef struct ozma_search_options {
     size_t mask_count;
 
     /* A file's hits come at its end, unflagged first and strongest first. A stream's come as
-     * they end. Returning false from either callback stops the search with OZMA_STOPPED. */
+     * they end. Progress counts the samples of every coarse channel, or a spectrogram's values.
+     * Returning false from either callback stops the search with OZMA_STOPPED. */
     bool (*on_hit)(void *context, const ozma_hit *hit);
     bool (*on_progress)(void *context, uint64_t samples_done, uint64_t samples_total);
     void *context;
@@ -58,9 +59,10 @@ typedef struct ozma_search_options {
 
 /* What a search does at one FFT length. */
 typedef struct ozma_resolution {
-    uint32_t fft;
+    uint32_t fft; /* of a spectrogram, the bins of a coarse channel, or 0 */
     double bin_hz, row_s;
-    uint64_t rows;                  /* searched so far, in each channel */
+    double noise_shape; /* mean^2 / variance of noise; a spectrogram's is measured by the run */
+    uint64_t rows;      /* searched so far, in each channel */
     double spike_power, tone_power; /* the weakest that could be found; NaN if not sought */
     double strongest_power;         /* of any one cell so far, hit or not */
 } ozma_resolution;
@@ -80,6 +82,8 @@ typedef struct ozma_summary {
     size_t resolution_count;
     uint32_t average;
     ozma_window window;
+    double min_drift_hz_s, max_drift_hz_s;
+    double pedestal;          /* added to a spectrogram whose noise reaches 0 or below */
     double low_hz, high_hz;   /* the band covered */
     double from_s, to_s;      /* the time covered so far */
     uint64_t hits;            /* delivered */
@@ -101,7 +105,8 @@ ozma_status ozma_search_create(ozma_device *device, const ozma_info *info,
                                ozma_error *error);
 /* Searches the recording whose info the search was created with, and finishes. */
 ozma_status ozma_search_run(ozma_search *search, ozma_recording *recording, ozma_error *error);
-/* Or: push the samples in pieces of any size, then finish. The pieces do not affect the hits. */
+/* Or: push the samples in pieces of any size, then finish. The pieces do not affect the hits. Not
+ * for a spectrogram, nor for several coarse channels or antennas. */
 ozma_status ozma_search_push(ozma_search *search, const void *samples, size_t bytes,
                              ozma_error *error);
 ozma_status ozma_search_finish(ozma_search *search, ozma_error *error);

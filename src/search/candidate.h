@@ -21,6 +21,7 @@ typedef struct {
     ozma_kind kind;
     unsigned flags;
     unsigned channel, grid;
+    unsigned part; /* of the band. Once a lane has it, `bin` counts through all the parts. */
     int depth;
     bool steady;   /* most of its rows show it, so it is no sum of bursts */
     bool cut;      /* on a stream: it ends only because a report was due */

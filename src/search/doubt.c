@@ -15,8 +15,14 @@ static int compare_floats(const void *a, const void *b)
     return OZ_COMPARE(*(const float *)a, *(const float *)b);
 }
 
-static unsigned position_flags(const oz_grid *grid, uint32_t bin)
+static unsigned position_flags(const oz_tile *tile, uint32_t bin)
 {
+    const oz_grid *grid = tile->grid;
+    const ozma_info *info = &tile->plan->info;
+    if (info->is_spectrogram) {
+        const uint64_t place = (uint64_t)tile->stretch->first_bin + bin;
+        return place <= 1 || place + 2 >= info->spectrogram.bins ? OZMA_FLAG_EDGE : 0U;
+    }
     const bool at_zero = bin + 1 >= grid->zero_bin && bin <= grid->zero_bin + 1;
     const bool at_edge = bin + 2 >= grid->bins || (grid->spec.type.is_complex && bin <= 1);
     return (at_zero ? OZMA_FLAG_DC : 0U) | (at_edge ? OZMA_FLAG_EDGE : 0U);
@@ -24,7 +30,8 @@ static unsigned position_flags(const oz_grid *grid, uint32_t bin)
 
 unsigned oz_damage_flags(const oz_grid *grid, double rows, uint64_t clipped, uint64_t invalid)
 {
-    const double values = rows * (double)grid->row_samples * (grid->spec.type.is_complex ? 2 : 1);
+    const double values = rows * (double)grid->row_samples * (grid->spec.type.is_complex ? 2 : 1) *
+                          grid->spec.channels / grid->channels;
     /* One missing value beside a strong signal can make a spike, but not a line. */
     const double harmless_invalid = rows > 1 ? doubtful_share * values : 0;
     return ((double)clipped > doubtful_share * values ? OZMA_FLAG_CLIPPED : 0U) |
@@ -72,8 +79,8 @@ void oz_assess(const oz_tile *tile, oz_candidate *candidates, size_t count)
     for (size_t i = 0; i < count; i++) {
         oz_candidate *candidate = &candidates[i];
         const double here = levels[LEVEL_PROBES + i];
-        candidate->strength = (candidate->power - 1) * here / pow(grid->spec.length, 2);
-        candidate->flags |= position_flags(grid, candidate->bin);
+        candidate->strength = (candidate->power - 1) * here / pow(fmax(grid->spec.length, 1), 2);
+        candidate->flags |= position_flags(tile, candidate->bin);
         candidate->flags |= here < stopband ? OZMA_FLAG_STOPBAND : 0U;
     }
     free(levels);

@@ -1,5 +1,12 @@
 #include "search/lane.h"
 
+#include <math.h>
+#include <string.h>
+
+enum {
+    PENALTY_BATCH = 1 << 16
+};
+
 bool oz_lane_init(oz_lane *lane, oz_arena *arena, const oz_plan *plan, const oz_grid *grid,
                   const oz_workspace *work)
 {
@@ -11,30 +18,72 @@ bool oz_lane_init(oz_lane *lane, oz_arena *arena, const oz_plan *plan, const oz_
 void oz_lane_free(oz_lane *lane)
 {
     oz_tracker_free(&lane->tracker);
+    free(lane->masked.items);
     if (lane->transform)
         lane->tile.backend->spectra->destroy(lane->tile.backend, lane->transform);
     *lane = (oz_lane){0};
 }
 
+static void write_penalties(const oz_lane *lane, oz_bin_run run, float penalty)
+{
+    oz_backend *backend = lane->tile.backend;
+    const size_t most = OZ_MIN(run.end - run.first, (size_t)PENALTY_BATCH);
+    float *batch = malloc(most * sizeof *batch);
+    if (!oz_tile_allocated(&lane->tile, batch) || !batch)
+        return;
+    for (size_t i = 0; i < most; i++)
+        batch[i] = penalty;
+    for (size_t bin = run.first; bin < run.end; bin += most)
+        backend->memory->write(backend, lane->tracker.penalties, bin * sizeof *batch, batch,
+                               OZ_MIN(run.end - bin, most) * sizeof *batch);
+    free(batch);
+}
+
+static void unmask(const oz_lane *lane, oz_bin_run run)
+{
+    const ozma_info *info = &lane->tile.plan->info;
+    write_penalties(lane, run, 1);
+    /* A real signal's 0 Hz has one degree of freedom, not two. */
+    if (run.first == 0 && !info->is_spectrogram && !info->type.is_complex)
+        write_penalties(lane, (oz_bin_run){0, 1}, 2);
+}
+
+static bool same_runs(const oz_bin_runs *a, const oz_bin_runs *b)
+{
+    return a->count == b->count &&
+           (!a->count || memcmp(a->items, b->items, a->count * sizeof *a->items) == 0);
+}
+
+/* Most stretches have the masks of the one before, and the others differ in few bins. */
+static void update_masks(oz_lane *lane)
+{
+    const oz_tile *tile = &lane->tile;
+    oz_bin_runs masked = {0};
+    oz_tile_allocated(tile, oz_find_masked_bins(tile->plan, tile->grid, tile->stretch, &masked));
+    if (!same_runs(&masked, &lane->masked)) {
+        for (size_t i = 0; i < lane->masked.count; i++)
+            unmask(lane, lane->masked.items[i]);
+        for (size_t i = 0; i < masked.count; i++)
+            write_penalties(lane, masked.items[i], INFINITY);
+    }
+    free(lane->masked.items);
+    lane->masked = masked;
+}
+
 void oz_lane_start(oz_lane *lane, const oz_stretch *stretch)
 {
     oz_tile *tile = &lane->tile;
-    const bool retuned = !tile->stretch || tile->stretch->center_hz != stretch->center_hz;
+    if (!tile->stretch)
+        unmask(lane, (oz_bin_run){0, tile->grid->bins});
+    else if (tile->stretch->part != stretch->part)
+        tile->first_row = 0;
     tile->stretch = stretch;
     tile->stretch_row = tile->first_row;
     tile->rows = oz_span_rows(tile->grid, stretch, 0);
+    update_masks(lane);
     oz_tracker_start(&lane->tracker, tile);
     lane->spectra = 0;
     lane->next_sample = stretch->first;
-    if (!retuned)
-        return;
-    const size_t bytes = tile->grid->bins * sizeof(float);
-    float *penalties = malloc(bytes);
-    if (oz_tile_allocated(tile, penalties) && penalties) {
-        oz_bin_penalties(tile->plan, tile->grid, stretch, penalties);
-        tile->backend->memory->write(tile->backend, lane->tracker.penalties, 0, penalties, bytes);
-    }
-    free(penalties);
 }
 
 uint64_t oz_lane_tile_end(const oz_lane *lane)
@@ -71,14 +120,41 @@ void oz_lane_transform(oz_lane *lane, const oz_block *block)
     lane->spectra = end;
 }
 
-void oz_lane_search(oz_lane *lane, oz_candidates *found)
+/* A tracker knows only its tile. This gives the candidates from `first` on their place in the
+ * whole recording. */
+static void place_candidates(const oz_tile *tile, oz_candidates *found, size_t first)
+{
+    const ozma_info *info = &tile->plan->info;
+    const uint32_t origin = oz_stretch_origin(tile->plan, tile->grid, tile->stretch);
+    const unsigned antenna = info->is_spectrogram ? 0 : tile->stretch->part / info->coarse_channels;
+    for (size_t i = first; i < found->count; i++) {
+        found->items[i].bin += origin;
+        found->items[i].channel += antenna * tile->grid->channels;
+        found->items[i].part = tile->stretch->part;
+    }
+}
+
+static void search_rows(oz_lane *lane, uint32_t next_rows, oz_candidates *found)
 {
     oz_tile *tile = &lane->tile;
-    const uint32_t next_rows = oz_span_rows(tile->grid, tile->stretch, lane->tracker.span + 1);
+    oz_backend *backend = tile->backend;
+    const oz_comb spikes = oz_stretch_spikes(tile->plan, tile->grid, tile->stretch);
+    backend->memory->enter_stage(backend, OZMA_STAGE_LEVEL);
+    for (unsigned i = 0; spikes.count && i < lane->tracker.track_count; i++)
+        backend->level->mend_teeth(backend, lane->tracker.tracks[i].values, tile->rows,
+                                   tile->grid->bins, spikes);
     oz_tracker_search(&lane->tracker, tile, next_rows == 0, found);
     tile->first_row += tile->rows;
     tile->rows = next_rows;
     lane->spectra = 0;
+}
+
+void oz_lane_search(oz_lane *lane, oz_candidates *found)
+{
+    const oz_tile *tile = &lane->tile;
+    const size_t first = found->count;
+    search_rows(lane, oz_span_rows(tile->grid, tile->stretch, lane->tracker.span + 1), found);
+    place_candidates(tile, found, first);
 }
 
 /* The samples stopped before the plan's end, as they do on every stream. */
@@ -87,17 +163,17 @@ static void end_early(oz_lane *lane, oz_candidates *found)
     oz_tile *tile = &lane->tile;
     tile->rows = (uint32_t)(lane->spectra / tile->grid->spec.average);
     if (tile->rows)
-        oz_tracker_search(&lane->tracker, tile, true, found);
+        search_rows(lane, 0, found);
     else
         oz_tracker_break_off(&lane->tracker, tile, found);
-    tile->first_row += tile->rows;
-    tile->rows = 0;
 }
 
 void oz_lane_end(oz_lane *lane, bool last, oz_candidates *found)
 {
+    const size_t first = found->count;
     if (lane->tile.rows)
         end_early(lane, found);
     if (last)
         oz_tracker_close_lines(&lane->tracker, &lane->tile, found);
+    place_candidates(&lane->tile, found, first);
 }

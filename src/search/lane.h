@@ -1,24 +1,21 @@
 /* A lane takes the recording through one FFT length: samples to rows, and rows to tiles for its
- * tracker. Failures are kept in the back end's error. */
+ * tracker. A spectrogram's lane has no transform, and is given whole tiles. Failures are kept in
+ * the back end's error. */
 #ifndef OZMA_SEARCH_LANE_H
 #define OZMA_SEARCH_LANE_H
 
+#include "search/feed.h"
+#include "search/masks.h"
 #include "search/tracker.h"
 
 typedef struct {
     oz_tile tile; /* the one being filled, less what differs between channels */
     oz_transform *transform;
     oz_tracker tracker;
+    oz_bin_runs masked;   /* as the tracker's penalties have them */
     uint64_t spectra;     /* of the tile, so far */
     uint64_t next_sample; /* the first that has not been transformed */
 } oz_lane;
-
-/* The samples on the device: `frames` holds sample `first` at `at`, and goes on to `end`. */
-typedef struct {
-    const oz_buffer *frames;
-    size_t at;
-    uint64_t first, end;
-} oz_block;
 
 /* Takes the buffers. The transform is the caller's to create. False if memory is short. */
 bool oz_lane_init(oz_lane *lane, oz_arena *arena, const oz_plan *plan, const oz_grid *grid,
@@ -32,7 +29,8 @@ uint64_t oz_lane_tile_end(const oz_lane *lane);
 void oz_lane_transform(oz_lane *lane, const oz_block *block);
 /* Searches the whole rows that the tile has, and starts the next one. */
 void oz_lane_search(oz_lane *lane, oz_candidates *found);
-/* Ends the stretch, even in the middle of a tile. Lines stay open unless `last`. */
+/* Ends the stretch, even in the middle of a tile. Lines stay open unless it is the `last` of its
+ * part. */
 void oz_lane_end(oz_lane *lane, bool last, oz_candidates *found);
 
 #endif

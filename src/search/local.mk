@@ -10,16 +10,22 @@ libcore_la_SOURCES += \
 	src/search/feed.c src/search/feed.h \
 	src/search/flood.c src/search/flood.h \
 	src/search/lane.c src/search/lane.h \
+	src/search/layout.c src/search/layout.h \
 	src/search/lines.c src/search/lines.h \
+	src/search/masks.c src/search/masks.h \
+	src/search/measure.c src/search/measure.h \
 	src/search/noise.c src/search/noise.h \
 	src/search/pipeline.c src/search/pipeline.h \
 	src/search/plan.c src/search/plan.h \
+	src/search/rows.c src/search/rows.h \
 	src/search/rules.c src/search/rules.h \
 	src/search/search.c \
 	src/search/settings.c src/search/settings.h \
 	src/search/sift.c src/search/sift.h \
+	src/search/spectrogram.c src/search/spectrogram.h \
 	src/search/spike.c src/search/spike.h \
 	src/search/summary.c src/search/summary.h \
+	src/search/thresholds.c src/search/thresholds.h \
 	src/search/tile.c src/search/tile.h \
 	src/search/tone.c src/search/tone.h \
 	src/search/tracker.c src/search/tracker.h \

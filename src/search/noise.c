@@ -10,6 +10,14 @@ oz_noise oz_window_noise(ozma_window window, double spectra)
     return noise;
 }
 
+uint32_t oz_line_reach(const oz_noise *noise)
+{
+    /* Two bins apart, windows of two, three and four terms correlate by 0.03, 0.10 and 0.19. */
+    if (noise->correlation[1] < 0.1)
+        return 0;
+    return 1U + (noise->correlation[2] > 0.06) + (noise->correlation[2] > 0.15);
+}
+
 double oz_box_shape(const oz_noise *noise, double rows, uint32_t bins)
 {
     double redundancy = 1;

@@ -16,6 +16,9 @@ typedef struct {
 /* Of a sum of this many spectra. */
 oz_noise oz_window_noise(ozma_window window, double spectra);
 
+/* How far to each side the window spreads a line that lies on a bin. */
+uint32_t oz_line_reach(const oz_noise *noise);
+
 /* The shape of the mean of `rows` by `bins` adjacent cells. */
 double oz_box_shape(const oz_noise *noise, double rows, uint32_t bins);
 

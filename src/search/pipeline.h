@@ -2,12 +2,13 @@
 #ifndef OZMA_SEARCH_PIPELINE_H
 #define OZMA_SEARCH_PIPELINE_H
 
-#include "search/feed.h"
+#include "search/lane.h"
 
 typedef struct {
     oz_arena arena;
     oz_workspace work;
-    oz_feed feed;
+    oz_feed feed;                   /* for samples */
+    oz_buffer *tiles[OZ_MAX_LOADS]; /* for a spectrogram: feed.shape.slot_count of them */
     oz_lane lanes[OZMA_MAX_FFT_LENGTHS];
     unsigned lane_count;
 } oz_pipeline;

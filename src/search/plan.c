@@ -7,21 +7,15 @@
 
 #include "core/error.h"
 #include "core/sample.h"
-#include "search/chance.h"
+#include "search/layout.h"
 #include "search/settings.h"
+#include "search/thresholds.h"
 
 enum {
-    SPAN_CELLS = 1 << 22, /* fills a GPU, yet stays in its cache */
-    LEAST_SPAN_ROWS = 16,
     GAIN_CELLS = 1024, /* a gain measured on fewer is too noisy to divide by */
     DEPTH_STEP = 16,
     LEAST_RECORDS = 4096
 };
-
-static const double stream_span_s = 1;
-static const double stream_budget_s = 3600;
-/* A detector that was not asked for still runs, to tell its signals from the other's. */
-static const double unwanted_false_alarms = 0.01;
 
 uint64_t oz_stretch_rows(const oz_grid *grid, const oz_stretch *stretch)
 {
@@ -44,86 +38,58 @@ double oz_bin_frequency(const oz_grid *grid, const oz_stretch *stretch, double b
     return stretch->center_hz + (bin - grid->zero_bin) * grid->bin_hz;
 }
 
-/* Masks the bins from `low` to `high`, counted from 0 Hz and possibly outside the band. */
-static void mask_bins(const oz_grid *grid, double low, double high, float *penalties)
+oz_sections oz_stretch_sections(const oz_grid *grid, const oz_stretch *stretch)
 {
-    double first = OZ_CLAMP(low + grid->zero_bin, 0.0, (double)grid->bins);
-    double end = OZ_CLAMP(high + grid->zero_bin + 1, 0.0, (double)grid->bins);
-    for (uint32_t bin = (uint32_t)first; bin < (uint32_t)end; bin++)
-        penalties[bin] = INFINITY;
+    if (!grid->coarse_bins)
+        return oz_one_section(grid->bins);
+    const uint32_t first_bins = grid->coarse_bins - stretch->first_bin % grid->coarse_bins;
+    return (oz_sections){grid->bins, OZ_MIN(first_bins, grid->bins),
+                         OZ_MIN(grid->coarse_bins, grid->bins)};
 }
 
-uint32_t oz_bin_penalties(const oz_plan *plan, const oz_grid *grid, const oz_stretch *stretch,
-                          float *penalties)
+oz_comb oz_stretch_spikes(const oz_plan *plan, const oz_grid *grid, const oz_stretch *stretch)
 {
-    for (uint32_t bin = 0; bin < grid->bins; bin++)
-        penalties[bin] = 1;
-    if (!grid->spec.type.is_complex)
-        penalties[0] = 2; /* a real signal's 0 Hz has one degree of freedom, not two */
-
-    /* A bin that only touches a range is searched, and one that only touches a mask is not. */
-    const ozma_search_options *options = &plan->options;
-    const double center = stretch->center_hz;
-    if (!isnan(options->fmin_hz))
-        mask_bins(grid, -INFINITY, round((options->fmin_hz - center) / grid->bin_hz) - 1,
-                  penalties);
-    if (!isnan(options->fmax_hz))
-        mask_bins(grid, round((options->fmax_hz - center) / grid->bin_hz) + 1, INFINITY, penalties);
-    for (size_t i = 0; i < options->mask_count; i++)
-        mask_bins(grid, round((options->mask[i].low_hz - center) / grid->bin_hz),
-                  round((options->mask[i].high_hz - center) / grid->bin_hz), penalties);
-
-    uint32_t open = 0;
-    for (uint32_t bin = 0; bin < grid->bins; bin++)
-        open += !isinf(penalties[bin]);
-    return open;
+    const uint64_t step = grid->coarse_bins;
+    const uint32_t reach = oz_line_reach(&grid->noise);
+    const uint64_t room = reach + 2;
+    if (step <= 2 * room)
+        return (oz_comb){0};
+    const bool flipped = plan->info.is_spectrogram && plan->info.spectrogram.bin_hz < 0;
+    const uint64_t middle = flipped ? step - 1 - step / 2 : step / 2;
+    uint64_t first = (middle + step - stretch->first_bin % step) % step;
+    first += first < room ? step : 0;
+    if (first + room >= grid->bins)
+        return (oz_comb){0};
+    return (oz_comb){(uint32_t)first, (uint32_t)step,
+                     (uint32_t)OZ_CEIL_DIV(grid->bins - room - first, step), reach};
 }
 
-static uint64_t sample_at(double seconds, double rate_hz, uint64_t otherwise)
+uint32_t oz_stretch_origin(const oz_plan *plan, const oz_grid *grid, const oz_stretch *stretch)
 {
-    double sample = round(seconds * rate_hz);
-    if (isnan(sample))
-        return otherwise;
-    return sample < 0x1p63 ? (uint64_t)sample : OZMA_UNKNOWN_LENGTH;
+    if (!oz_is_telescope_voltages(&plan->info))
+        return stretch->first_bin;
+    const unsigned count = plan->info.coarse_channels;
+    const unsigned channel = stretch->part % count;
+    return (plan->info.coarse_step_hz < 0 ? count - 1 - channel : channel) * grid->bins;
 }
 
-static ozma_status make_stretches(oz_plan *plan, const ozma_info *info, ozma_error *error)
-{
-    const ozma_segment whole = {0, info->center_hz, info->start_mjd};
-    const ozma_segment *segments = info->segment_count ? info->segments : &whole;
-    const size_t count = OZ_MAX(info->segment_count, (size_t)1);
-    plan->stretches = calloc(count, sizeof *plan->stretches);
-    if (!plan->stretches)
-        return oz_out_of_memory(error);
-
-    const uint64_t from = sample_at(plan->options.from_s, info->rate_hz, 0);
-    uint64_t to = sample_at(plan->options.to_s, info->rate_hz, OZMA_UNKNOWN_LENGTH);
-    to = OZ_MIN(to, info->samples);
-    for (size_t i = 0; i < count; i++) {
-        const ozma_segment *segment = &segments[i];
-        bool has_center = info->type.is_complex && !isnan(segment->center_hz);
-        double start_s = (double)segment->first_sample / info->rate_hz;
-        oz_stretch stretch = {.first = OZ_MAX(segment->first_sample, from),
-                              .end = i + 1 < count ? OZ_MIN(segments[i + 1].first_sample, to) : to,
-                              .center_hz = has_center ? segment->center_hz : 0,
-                              .mjd_at_zero = segment->start_mjd - start_s / 86400};
-        if (stretch.first < stretch.end)
-            plan->stretches[plan->stretch_count++] = stretch;
-    }
-    if (plan->stretch_count)
-        return OZMA_OK;
-    if (!info->samples)
-        return oz_fail(error, OZMA_ERROR_INPUT, "%s: holds no samples", info->path);
-    return oz_fail(error, OZMA_ERROR_USAGE, "%s: --from and --to leave none of its %.6g s",
-                   info->path, (double)info->samples / info->rate_hz);
-}
-
-static uint64_t longest_stretch(const oz_plan *plan)
+uint64_t oz_longest_stretch(const oz_plan *plan)
 {
     uint64_t longest = 0;
     for (size_t i = 0; i < plan->stretch_count; i++)
         longest = OZ_MAX(longest, plan->stretches[i].end - plan->stretches[i].first);
     return longest;
+}
+
+uint64_t oz_plan_samples(const oz_plan *plan)
+{
+    uint64_t samples = 0;
+    for (size_t i = 0; i < plan->stretch_count; i++) {
+        if (plan->stretches[i].end == OZMA_UNKNOWN_LENGTH)
+            return OZMA_UNKNOWN_LENGTH;
+        samples += plan->stretches[i].end - plan->stretches[i].first;
+    }
+    return samples;
 }
 
 static void choose_depths(const oz_plan *plan, oz_grid *grid, uint64_t rows)
@@ -141,119 +107,133 @@ static void choose_depths(const oz_plan *plan, oz_grid *grid, uint64_t rows)
         grid->depths[grid->depth_count++].spans = spans;
 }
 
-static void make_grid(const oz_plan *plan, uint32_t length, oz_grid *grid)
+static void group_rows(oz_grid *grid)
 {
-    const ozma_info *info = &plan->info;
-    grid->spec = (oz_transform_spec){.type = info->type,
-                                     .channels = info->channels,
-                                     .swap_iq = info->swap_iq,
-                                     .length = length,
-                                     .average = plan->options.average,
-                                     .window = plan->options.window,
-                                     .scale = (float)(1 / oz_scalar_full_scale(info->type.scalar))};
-    grid->noise = oz_window_noise(grid->spec.window, grid->spec.average);
-    grid->channels = info->channels;
-    grid->bins = oz_row_bins(&grid->spec);
-    grid->zero_bin = info->type.is_complex ? length / 2 : 0;
-    grid->row_samples = (uint64_t)length * grid->spec.average;
-    grid->bin_hz = info->rate_hz / length;
-    grid->row_s = (double)grid->row_samples / info->rate_hz;
-
-    const uint64_t rows = longest_stretch(plan) / grid->row_samples;
-    grid->longest_rows = rows;
-    double span_rows = floor((double)SPAN_CELLS / grid->bins / info->channels);
-    if (plan->is_stream)
-        span_rows = fmin(span_rows, stream_span_s / grid->row_s);
-    grid->span_rows = (uint32_t)fmin(fmax(span_rows, LEAST_SPAN_ROWS), (double)rows);
-
-    const double row_cells = grid->bins * grid->noise.shape;
-    grid->grouping = (oz_grouping){.group_rows = (uint32_t)ceil(GAIN_CELLS / row_cells),
+    const double rows = ceil(GAIN_CELLS / (grid->bins * grid->noise.shape));
+    grid->grouping = (oz_grouping){.group_rows = (uint32_t)rows,
                                    .parts = OZ_MIN(grid->bins, (uint32_t)OZ_MAX_PARTS)};
+}
+
+/* Fills in what follows from the shape of a tile. */
+static void finish_grid(const oz_plan *plan, oz_grid *grid)
+{
+    group_rows(grid);
     const uint32_t cells = grid->span_rows * grid->bins;
     uint64_t records = OZ_MAX(cells / 32, (uint32_t)LEAST_RECORDS);
     records = OZ_MAX(records, plan->options.max_hits);
     grid->most_records = (uint32_t)OZ_MIN(records, cells);
-    choose_depths(plan, grid, rows);
+    choose_depths(plan, grid, grid->longest_rows);
 }
 
-static double threshold_for(const oz_plan *plan, const oz_grid *grid, bool wanted, double share,
-                            double trials)
+static oz_grid sample_grid(const oz_plan *plan, uint32_t length)
 {
-    double hits = wanted ? plan->options.false_alarms : unwanted_false_alarms;
-    double chance = hits * share / plan->grid_count / fmax(trials, 1);
-    return oz_crossing_deviate(OZ_CLAMP(chance, 1e-300, 0.4), grid->noise.correlation[1]);
+    const ozma_info *info = &plan->info;
+    /* Exchanging I and Q mirrors a spectrum. */
+    oz_grid grid = {.spec = {.type = info->type,
+                             .channels = info->channels,
+                             .sum_channels = info->polarized && info->channels > 1,
+                             .swap_iq = info->swap_iq != (info->coarse_step_hz < 0),
+                             .length = length,
+                             .average = plan->options.average,
+                             .window = plan->options.window,
+                             .scale = (float)(1 / oz_scalar_full_scale(info->type.scalar))},
+                    .channels = info->polarized ? 1 : info->channels,
+                    .zero_bin = info->type.is_complex ? length / 2 : 0,
+                    .coarse_bins = oz_is_telescope_voltages(info) ? length : 0,
+                    .row_samples = (uint64_t)length * plan->options.average,
+                    .bin_hz = info->rate_hz / length};
+    const unsigned summed = info->channels / grid.channels;
+    grid.noise = oz_window_noise(grid.spec.window, (double)grid.spec.average * summed);
+    grid.bins = oz_row_bins(&grid.spec);
+    grid.row_s = (double)grid.row_samples / info->rate_hz;
+    grid.longest_rows = oz_longest_stretch(plan) / grid.row_samples;
+    grid.span_rows = oz_choose_span_rows(plan, &grid);
+    return grid;
 }
 
-/* Shares the false alarms evenly among lengths, then kinds, then a tone's depths. Returns whether
- * there is any trial at all. */
-static bool set_thresholds(const oz_plan *plan, oz_grid *grid, float *penalties)
+static ozma_status make_sample_grids(oz_plan *plan, ozma_error *error)
 {
-    double cells = 0;
-    double sums[OZ_MAX_DEPTHS] = {0};
-    double open = 0;
-    for (size_t i = 0; i < plan->stretch_count; i++) {
-        const oz_stretch *stretch = &plan->stretches[i];
-        if (i == 0 || stretch->center_hz != stretch[-1].center_hz)
-            open = (double)oz_bin_penalties(plan, grid, stretch, penalties) * grid->spec.channels;
-        double rows = stretch->end == OZMA_UNKNOWN_LENGTH ? stream_budget_s / grid->row_s
-                                                          : (double)oz_stretch_rows(grid, stretch);
-        double spans = ceil(rows / grid->span_rows);
-        cells += rows * open;
-        for (unsigned depth = 0; depth < grid->depth_count; depth++)
-            sums[depth] += ceil(spans / (double)grid->depths[depth].spans) * open;
-    }
+    ozma_search_options *options = &plan->options;
+    const uint64_t samples = oz_longest_stretch(plan);
+    const bool rows_given = options->fft_count > 0 || options->average > 1;
+    oz_settle_lengths(options, &plan->info, samples);
+    const uint32_t longest = options->fft[options->fft_count - 1];
+    if ((uint64_t)longest * options->average > samples)
+        return oz_fail(error, rows_given ? OZMA_ERROR_USAGE : OZMA_ERROR_INPUT,
+                       "%s: %" PRIu64 " samples are too few for one row at --fft %" PRIu32
+                       " and --average %" PRIu32,
+                       plan->info.path, samples, longest, options->average);
+    if ((uint64_t)longest * plan->info.coarse_channels > UINT32_MAX)
+        return oz_fail(error, OZMA_ERROR_USAGE,
+                       "%s: its %u coarse channels times --fft must be less than 2^32",
+                       plan->info.path, plan->info.coarse_channels);
+    for (; plan->grid_count < options->fft_count; plan->grid_count++)
+        plan->grids[plan->grid_count] = sample_grid(plan, options->fft[plan->grid_count]);
+    return oz_is_telescope_voltages(&plan->info) ? oz_cut_coarse_channels(plan, error) : OZMA_OK;
+}
 
-    const bool spikes = plan->options.find & OZMA_SPIKE;
-    const bool tones = plan->options.find & OZMA_TONE;
-    const double share = spikes && tones ? 0.5 : 1;
-    grid->spike_z = threshold_for(plan, grid, spikes, share, cells);
-    for (unsigned depth = 0; depth < grid->depth_count; depth++)
-        grid->depths[depth].z =
-            threshold_for(plan, grid, tones, share / grid->depth_count, sums[depth]);
-    return cells > 0;
+static ozma_status make_spectrogram_grid(oz_plan *plan, ozma_error *error)
+{
+    const ozma_spectrogram *file = &plan->info.spectrogram;
+    const uint32_t average = plan->options.average = OZ_MAX(plan->options.average, 1U);
+    const uint32_t coarse_bins = (uint32_t)OZ_MIN(file->coarse_bins, file->bins);
+    /* Until the noise is measured, every row has a gain of its own, which takes the most memory. */
+    plan->grids[plan->grid_count++] =
+        (oz_grid){.spec = {.channels = 1, .length = coarse_bins, .average = average},
+                  .noise = oz_window_noise(OZMA_WINDOW_RECT, GAIN_CELLS),
+                  .channels = 1,
+                  .coarse_bins = coarse_bins < OZMA_MIN_FFT ? 0 : coarse_bins,
+                  .row_samples = average,
+                  .bin_hz = fabs(file->bin_hz),
+                  .row_s = file->row_s * average,
+                  .longest_rows = oz_longest_stretch(plan) / average};
+    if (plan->grids->longest_rows < 2)
+        return oz_fail(error, OZMA_ERROR_USAGE,
+                       "%s: --from, --to and --average leave fewer than 2 of its %" PRIu64 " rows",
+                       plan->info.path, file->rows);
+    return oz_cut_spectrogram(plan, error);
 }
 
 static ozma_status make_grids(oz_plan *plan, ozma_error *error)
 {
-    ozma_search_options *options = &plan->options;
-    const uint64_t samples = longest_stretch(plan);
-    const bool lengths_given = options->fft_count > 0;
-    oz_settle_lengths(options, plan->info.rate_hz, samples);
-    const uint32_t longest = options->fft[options->fft_count - 1];
-    if ((uint64_t)longest * options->average > samples)
-        return oz_fail(error,
-                       lengths_given || options->average > 1 ? OZMA_ERROR_USAGE : OZMA_ERROR_INPUT,
-                       "%s: %" PRIu64 " samples are too few for one row at --fft %" PRIu32
-                       " and --average %" PRIu32,
-                       plan->info.path, samples, longest, options->average);
+    const ozma_status status = plan->info.is_spectrogram ? make_spectrogram_grid(plan, error)
+                                                         : make_sample_grids(plan, error);
+    if (status != OZMA_OK)
+        return status;
+    for (unsigned i = 0; i < plan->grid_count; i++)
+        finish_grid(plan, &plan->grids[i]);
+    return oz_set_thresholds(plan, error);
+}
 
-    float *penalties = malloc(longest * sizeof *penalties);
-    if (!penalties)
-        return oz_out_of_memory(error);
-    bool any_trial = false;
-    plan->grid_count = (unsigned)options->fft_count;
-    for (unsigned i = 0; i < plan->grid_count; i++) {
-        make_grid(plan, options->fft[i], &plan->grids[i]);
-        any_trial |= set_thresholds(plan, &plan->grids[i], penalties);
-    }
-    free(penalties);
-    if (any_trial)
-        return OZMA_OK;
-    const oz_grid *grid = &plan->grids[0];
-    return oz_fail(error, OZMA_ERROR_USAGE,
-                   "%s: --fmin, --fmax and --mask leave nothing of its band, %.10g to %.10g Hz",
-                   plan->info.path, oz_bin_frequency(grid, plan->stretches, 0),
-                   oz_bin_frequency(grid, plan->stretches, grid->bins));
+ozma_status oz_plan_set_noise(oz_plan *plan, const oz_noise *noise, ozma_error *error)
+{
+    plan->grids->noise = *noise;
+    plan->options.window = oz_line_reach(noise) ? OZMA_WINDOW_HANN : OZMA_WINDOW_RECT;
+    group_rows(plan->grids);
+    return oz_set_thresholds(plan, error);
+}
+
+/* Makes the plan's info say only what the search goes by. */
+static void settle_info(ozma_info *info)
+{
+    info->format = info->source = NULL;
+    info->segments = NULL;
+    info->segment_count = 0;
+    info->channels_alike |= info->antennas > 1;
+    if (!info->is_spectrogram)
+        return;
+    info->type = (ozma_sample_type){.scalar = OZMA_F32};
+    info->channels = 1;
+    info->samples = info->spectrogram.rows;
+    info->rate_hz = 1 / info->spectrogram.row_s;
 }
 
 ozma_status oz_plan_make(oz_plan *plan, const ozma_info *info, const ozma_search_options *options,
                          ozma_error *error)
 {
     *plan = (oz_plan){.info = *info, .options = *options};
-    plan->is_stream = info->samples == OZMA_UNKNOWN_LENGTH;
-    plan->info.format = plan->info.source = NULL;
-    plan->info.segments = NULL;
-    plan->info.segment_count = 0;
+    settle_info(&plan->info);
+    plan->is_stream = plan->info.samples == OZMA_UNKNOWN_LENGTH;
     plan->info.path = strdup(info->path ? info->path : "-");
     ozma_band *mask = calloc(options->mask_count + 1, sizeof *mask);
     plan->options.mask = mask;
@@ -265,8 +245,9 @@ ozma_status oz_plan_make(oz_plan *plan, const ozma_info *info, const ozma_search
     ozma_info named = *info;
     named.path = plan->info.path;
     ozma_status status = oz_check_settings(&named, options, error);
+    oz_settle_drift(&plan->options, info);
     if (status == OZMA_OK)
-        status = make_stretches(plan, &named, error);
+        status = oz_cut_time(plan, info->segments, info->segment_count, error);
     return status == OZMA_OK ? make_grids(plan, error) : status;
 }
 

@@ -10,11 +10,16 @@
 /* Tones are sought in each span, and in sums of more and more spans. */
 #define OZ_MAX_DEPTHS 5
 
-/* The part of one segment that is searched. */
+/* What is searched of one segment of time, in one part of the band. A part is a coarse channel of
+ * one antenna's voltages, or a run of a spectrogram's bins; other recordings have one. */
 typedef struct {
     uint64_t first, end; /* samples; a stream's end is OZMA_UNKNOWN_LENGTH */
-    double center_hz;    /* 0 where frequencies are offsets */
+    double center_hz;    /* of a grid's zero_bin; 0 where frequencies are offsets */
     double mjd_at_zero;  /* the date that sample 0 would have, by this segment's clock */
+    unsigned part;       /* of voltages, as the recording counts them */
+    /* Of a spectrogram: where its tiles start in the whole band, counted from the lowest bin, and
+     * which of their bins are its own. The rest are a halo, which belongs to the next parts. */
+    uint32_t first_bin, own_first, own_end;
 } oz_stretch;
 
 typedef struct {
@@ -22,12 +27,14 @@ typedef struct {
     double z;       /* the threshold of one trial */
 } oz_depth;
 
-/* The rows and bins of one FFT length. */
+/* The rows and bins of one FFT length. A spectrogram has one grid, whose `spec` holds only the
+ * length of a coarse channel, or 0, and the number of the file's rows that are summed. */
 typedef struct {
     oz_transform_spec spec;
     oz_noise noise;
-    unsigned channels; /* searched apart */
-    uint32_t bins, zero_bin;
+    unsigned channels;       /* searched apart */
+    uint32_t bins, zero_bin; /* of a tile */
+    uint32_t coarse_bins;    /* that share a bandpass and a spike in their middle; 0 for none */
     uint64_t row_samples;
     double bin_hz, row_s;
     uint64_t longest_rows; /* of any stretch */
@@ -40,11 +47,12 @@ typedef struct {
 } oz_grid;
 
 typedef struct {
-    ozma_info info;              /* owns its path; has no segments and no source */
-    ozma_search_options options; /* owns its mask */
+    /* Owns its path; has no segments and no source. A spectrogram's rows are given as samples. */
+    ozma_info info;
+    ozma_search_options options; /* owns its mask; has every default settled */
     bool is_stream;
-    oz_stretch *stretches;
-    size_t stretch_count;
+    oz_stretch *stretches; /* part by part */
+    size_t stretch_count, part_count;
     oz_grid grids[OZMA_MAX_FFT_LENGTHS]; /* by rising length */
     unsigned grid_count;
 } oz_plan;
@@ -54,8 +62,19 @@ typedef struct {
 
 ozma_status oz_plan_make(oz_plan *plan, const ozma_info *info, const ozma_search_options *options,
                          ozma_error *error);
+/* For a spectrogram, once its noise has been measured. No buffer has to grow. */
+ozma_status oz_plan_set_noise(oz_plan *plan, const oz_noise *noise, ozma_error *error);
 /* Also after a failure. */
 void oz_plan_free(oz_plan *plan);
+
+static inline bool oz_is_telescope_voltages(const ozma_info *info)
+{
+    return !info->is_spectrogram && (info->coarse_step_hz != 0 || info->polarized);
+}
+
+/* In samples, or OZMA_UNKNOWN_LENGTH: of all the stretches, and of the longest. */
+uint64_t oz_plan_samples(const oz_plan *plan);
+uint64_t oz_longest_stretch(const oz_plan *plan);
 
 /* Whole rows in the stretch; UINT64_MAX if it has no end. */
 uint64_t oz_stretch_rows(const oz_grid *grid, const oz_stretch *stretch);
@@ -63,8 +82,10 @@ uint64_t oz_stretch_rows(const oz_grid *grid, const oz_stretch *stretch);
 uint32_t oz_span_rows(const oz_grid *grid, const oz_stretch *stretch, uint64_t span);
 
 double oz_bin_frequency(const oz_grid *grid, const oz_stretch *stretch, double bin);
-/* Fills in the penalties that fit_level takes, and returns the number of bins not masked. */
-uint32_t oz_bin_penalties(const oz_plan *plan, const oz_grid *grid, const oz_stretch *stretch,
-                          float *penalties);
+/* The coarse channels in the stretch's tiles, and the spikes in their middles. */
+oz_sections oz_stretch_sections(const oz_grid *grid, const oz_stretch *stretch);
+oz_comb oz_stretch_spikes(const oz_plan *plan, const oz_grid *grid, const oz_stretch *stretch);
+/* The place of a tile's bin 0 in the whole band, counted from the lowest bin. */
+uint32_t oz_stretch_origin(const oz_plan *plan, const oz_grid *grid, const oz_stretch *stretch);
 
 #endif

@@ -82,8 +82,9 @@ static float cell_bar(const oz_plan *plan, const oz_grid *grid, double variance,
 /* Shallow means need wide windows to beat their noise down. The widest one only tests the rest. */
 static uint32_t count_windows(const oz_grid *grid, double shape)
 {
+    const uint32_t bins = grid->coarse_bins ? OZ_MIN(grid->coarse_bins, grid->bins) : grid->bins;
     uint32_t count = shape < 8 ? OZ_MAX_WINDOWS : 5;
-    while (count > 2 && (uint32_t)OZ_FIT_REACH << (count - 1) > grid->bins / 2)
+    while (count > 2 && (uint32_t)OZ_FIT_REACH << (count - 1) > bins / 2)
         count--;
     return count;
 }

@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "input/recording.h"
 #include "search/collector.h"
+#include "search/spectrogram.h"
 #include "search/summary.h"
 
 enum {
@@ -24,15 +25,23 @@ struct ozma_search {
     uint64_t pushed_bytes; /* from the recording's start */
     uint64_t samples_done; /* in the stretches before */
     uint64_t samples_total;
-    bool finished;
+    bool has_run, finished;
 };
 
 static ozma_status device_status(const ozma_search *search, ozma_error *error)
 {
-    const ozma_error *failure = &search->backend->error;
-    if (failure->status == OZMA_OK)
-        return OZMA_OK;
-    return oz_fail(error, failure->status, "%s", failure->message);
+    return oz_device_status(search->backend, error);
+}
+
+static ozma_status report_progress(const ozma_search *search, uint64_t done, uint64_t total,
+                                   ozma_error *error)
+{
+    const ozma_search_options *options = &search->plan.options;
+    const ozma_status status = device_status(search, error);
+    if (status == OZMA_OK && options->on_progress &&
+        !options->on_progress(options->context, done, total))
+        return oz_fail(error, OZMA_STOPPED, "%s: stopped", search->plan.info.path);
+    return status;
 }
 
 static void start_stretch(ozma_search *search)
@@ -48,9 +57,10 @@ static void end_stretch(ozma_search *search, bool last)
     const oz_stretch *stretch = &search->plan.stretches[search->stretch];
     const oz_block block = oz_feed_block(&search->pipeline.feed);
     last |= search->stretch + 1 == search->plan.stretch_count;
+    const bool ends_part = last || stretch[1].part != stretch->part;
     for (unsigned i = 0; i < search->pipeline.lane_count; i++) {
         oz_lane_transform(&search->pipeline.lanes[i], &block);
-        oz_lane_end(&search->pipeline.lanes[i], last, &search->collector.held);
+        oz_lane_end(&search->pipeline.lanes[i], ends_part, &search->collector.held);
     }
     search->samples_done += block.end - stretch->first;
     search->stretch = last ? search->plan.stretch_count : search->stretch + 1;
@@ -123,13 +133,7 @@ static ozma_status advance(ozma_search *search, ozma_error *error)
         end_stretch(search, false);
     else if (oz_feed_is_full(&search->pipeline.feed))
         leave_block(&search->pipeline, &block);
-
-    const ozma_search_options *options = &search->plan.options;
-    status = device_status(search, error);
-    if (status == OZMA_OK && options->on_progress &&
-        !options->on_progress(options->context, done, search->samples_total))
-        return oz_fail(error, OZMA_STOPPED, "%s: stopped", search->plan.info.path);
-    return status;
+    return report_progress(search, done, search->samples_total, error);
 }
 
 static ozma_status check_running(const ozma_search *search, ozma_error *error)
@@ -150,6 +154,11 @@ static uint64_t byte_of(const ozma_search *search, uint64_t sample)
 ozma_status ozma_search_push(ozma_search *search, const void *samples, size_t bytes,
                              ozma_error *error)
 {
+    const ozma_info *info = &search->plan.info;
+    if (info->is_spectrogram || oz_part_count(info) > 1)
+        return oz_fail(
+            error, OZMA_ERROR_USAGE, "%s: %s cannot be pushed, only read from a file", info->path,
+            info->is_spectrogram ? "a spectrogram" : "several coarse channels or antennas");
     ozma_status status = check_running(search, error);
     if (status == OZMA_OK &&
         bytes > byte_of(search, search->plan.info.samples) - search->pushed_bytes)
@@ -189,45 +198,67 @@ static ozma_status read_in_sequence(ozma_search *search, ozma_recording *recordi
     return status;
 }
 
-/* Keeps every slot loading while the oldest is searched. */
-static ozma_status load_stretch(ozma_search *search, const ozma_recording *recording,
-                                ozma_error *error)
+static oz_feed_range range_of_stretch(void *context, size_t index)
 {
-    oz_feed *feed = &search->pipeline.feed;
-    const uint64_t end = search->plan.stretches[search->stretch].end;
-    uint64_t begun = 0;
-    uint64_t ended = 0;
-    ozma_status status = OZMA_OK;
-    do {
-        while (begun - ended < feed->shape.slot_count &&
-               oz_feed_begin_load(feed, recording, begun, end))
-            begun++;
-        if (ended == begun)
-            break;
-        ended++;
-        status =
-            oz_feed_end_load(feed, end) ? device_status(search, error) : advance(search, error);
-    } while (status == OZMA_OK);
-    for (; ended < begun; ended++)
-        search->backend->memory->end_load(search->backend);
+    const oz_stretch *stretch = &((const ozma_search *)context)->plan.stretches[index];
+    return (oz_feed_range){stretch->part, stretch->first, stretch->end};
+}
+
+static ozma_status use_block(void *context, ozma_error *error)
+{
+    return advance(context, error);
+}
+
+static ozma_status tile_searched(void *context, uint64_t done, uint64_t total, ozma_error *error)
+{
+    ozma_search *search = context;
+    oz_collector_trim(&search->collector);
+    return report_progress(search, done, total, error);
+}
+
+static ozma_status search_spectrogram(ozma_search *search, const ozma_recording *recording,
+                                      ozma_error *error)
+{
+    oz_spectrogram_run run = {.plan = &search->plan,
+                              .pipeline = &search->pipeline,
+                              .found = &search->collector.held,
+                              .after_tile = tile_searched,
+                              .context = search};
+    const ozma_status status = oz_search_spectrogram(&run, recording, error);
+    search->summary.pedestal = run.pedestal;
+    search->stretch = search->plan.stretch_count;
     return status;
+}
+
+static bool is_as_planned(const ozma_info *given, const ozma_info *planned)
+{
+    if (given->is_spectrogram || planned->is_spectrogram)
+        return given->is_spectrogram == planned->is_spectrogram &&
+               given->spectrogram.rows == planned->spectrogram.rows &&
+               given->spectrogram.bins == planned->spectrogram.bins;
+    return given->samples == planned->samples && given->channels == planned->channels &&
+           oz_part_count(given) == oz_part_count(planned) &&
+           ozma_sample_bytes(given->type) == ozma_sample_bytes(planned->type);
 }
 
 ozma_status ozma_search_run(ozma_search *search, ozma_recording *recording, ozma_error *error)
 {
     const ozma_info *given = ozma_recording_info(recording);
-    const ozma_info *planned = &search->plan.info;
     ozma_status status = check_running(search, error);
-    if (status == OZMA_OK && (search->pushed_bytes || given->samples != planned->samples ||
-                              given->channels != planned->channels ||
-                              ozma_sample_bytes(given->type) != ozma_sample_bytes(planned->type)))
+    if (status != OZMA_OK)
+        return status;
+    if (search->pushed_bytes || search->has_run || !is_as_planned(given, &search->plan.info))
         return oz_fail(error, OZMA_ERROR_USAGE, "%s: the search was planned for other samples",
                        given->path);
-    if (oz_recording_has_random_access(recording)) {
-        while (status == OZMA_OK && search->stretch < search->plan.stretch_count)
-            status = load_stretch(search, recording, error);
-        search->pushed_bytes = byte_of(search, planned->samples);
-    } else if (status == OZMA_OK) {
+    search->has_run = true;
+    if (given->is_spectrogram) {
+        status = search_spectrogram(search, recording, error);
+    } else if (oz_recording_has_random_access(recording)) {
+        const oz_feed_reader reader = {search->plan.stretch_count, range_of_stretch, use_block,
+                                       search};
+        status = oz_feed_run(&search->pipeline.feed, recording, &reader, error);
+        search->pushed_bytes = byte_of(search, given->samples);
+    } else {
         status = read_in_sequence(search, recording, error);
     }
     return status == OZMA_OK ? ozma_search_finish(search, error) : status;
@@ -238,6 +269,9 @@ ozma_status ozma_search_finish(ozma_search *search, ozma_error *error)
     ozma_status status = check_running(search, error);
     if (status != OZMA_OK)
         return status;
+    if (search->plan.info.is_spectrogram && !search->has_run)
+        return oz_fail(error, OZMA_ERROR_USAGE, "%s: a spectrogram is searched by ozma_search_run",
+                       search->plan.info.path);
     search->finished = true;
     if (search->stretch < search->plan.stretch_count)
         end_stretch(search, true);
@@ -259,17 +293,6 @@ ozma_status ozma_search_finish(ozma_search *search, ozma_error *error)
     summary->hits_left_out = search->collector.left_out;
     summary->seconds = oz_now() - search->started;
     return status;
-}
-
-static uint64_t count_samples(const oz_plan *plan)
-{
-    uint64_t samples = 0;
-    for (size_t i = 0; i < plan->stretch_count; i++) {
-        if (plan->stretches[i].end == OZMA_UNKNOWN_LENGTH)
-            return OZMA_UNKNOWN_LENGTH;
-        samples += plan->stretches[i].end - plan->stretches[i].first;
-    }
-    return samples;
 }
 
 ozma_status ozma_search_create(ozma_device *device, const ozma_info *info,
@@ -301,9 +324,10 @@ ozma_status ozma_search_create(ozma_device *device, const ozma_info *info,
         ozma_search_destroy(made);
         return status;
     }
-    made->samples_total = count_samples(&made->plan);
+    made->samples_total = oz_plan_samples(&made->plan);
     oz_summarize_plan(&made->summary, &made->plan);
-    start_stretch(made);
+    if (!info->is_spectrogram) /* whose noise is yet to be measured */
+        start_stretch(made);
     *search = made;
     return OZMA_OK;
 }

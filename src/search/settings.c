@@ -4,21 +4,25 @@
 #include <stdlib.h>
 
 #include "core/error.h"
-#include "core/numbers.h"
+#include "search/layout.h"
 
 enum {
     USUAL_FFT = 4096,
     FINEST_DEFAULT_FFT = 1 << 18,
     LEAST_DEFAULT_ROWS = 32,
-    FINE_BIN_HZ = 16 /* at least, so that a stream's shortest span lasts a second */
+    FINE_BIN_HZ = 16,     /* at least, so that a stream's shortest span lasts a second */
+    TELESCOPE_BIN_HZ = 2, /* at least */
+    LONGEST_TELESCOPE_FFT = 1 << 20,
+    MOST_POLARIZATIONS = 8
 };
 
 static const uint64_t most_row_samples = UINT64_C(1) << 31;
+static const double usual_drift_hz_s = 4;
+static const double longest_default_row_s = 20;
 
 void ozma_search_options_init(ozma_search_options *options)
 {
     *options = (ozma_search_options){.find = OZMA_SPIKE | OZMA_TONE,
-                                     .average = 1,
                                      .window = OZMA_WINDOW_HANN,
                                      .min_drift_hz_s = NAN,
                                      .max_drift_hz_s = NAN,
@@ -36,8 +40,12 @@ static bool is_positive(double value)
     return isfinite(value) && value > 0;
 }
 
-static const char *fault_in_info(const ozma_info *info)
+static const char *fault_in_samples(const ozma_info *info)
 {
+    if (!info->coarse_channels || !info->antennas)
+        return "there must be at least one coarse channel and one antenna";
+    if (info->polarized && info->channels > MOST_POLARIZATIONS)
+        return "at most 8 polarisations can be summed";
     if ((unsigned)info->type.scalar > OZMA_F64)
         return "the sample type is unknown";
     if (info->channels < 1 || info->channels > OZMA_MAX_CHANNELS)
@@ -53,7 +61,7 @@ static const char *fault_in_info(const ozma_info *info)
 
 static const char *fault_in_lengths(const ozma_search_options *options)
 {
-    if (options->average < 1 || options->average > most_row_samples / OZMA_MIN_FFT)
+    if (options->average > most_row_samples / OZMA_MIN_FFT)
         return "--average must be from 1 to 268435456";
     if (options->fft_count > OZMA_MAX_FFT_LENGTHS)
         return "--fft takes at most 16 lengths";
@@ -72,8 +80,9 @@ static const char *fault_in_options(const ozma_search_options *options)
         return "--find takes spike, tone or both";
     if (!ozma_window_name(options->window))
         return "the window is unknown";
-    if (!isnan(options->max_drift_hz_s) && options->max_drift_hz_s != 0)
-        return "--max-drift must be 0: only steady tones are searched for";
+    if (options->min_drift_hz_s < 0 || options->max_drift_hz_s < 0 ||
+        isinf(options->min_drift_hz_s) || isinf(options->max_drift_hz_s))
+        return "--min-drift and --max-drift are magnitudes, so they must be at least 0";
     if (!is_positive(isnan(options->snr) ? options->false_alarms : options->snr))
         return "--false-alarms and --snr must be above 0";
     if (options->max_hits < 1)
@@ -89,15 +98,52 @@ static const char *fault_in_options(const ozma_search_options *options)
     return fault_in_lengths(options);
 }
 
+static const char *fault_in_spectrogram(const ozma_spectrogram *file,
+                                        const ozma_search_options *options)
+{
+    if (options->fft_count)
+        return "--fft needs samples, and this is a spectrogram";
+    if (options->window != OZMA_WINDOW_HANN)
+        return "--window needs samples, and this is a spectrogram";
+    if (options->coherent)
+        return "--coherent needs samples, and this is a spectrogram";
+    if (!is_positive(file->row_s) || !is_positive(fabs(file->bin_hz)) || !isfinite(file->first_hz))
+        return "the time between its rows or the frequencies of its bins are unknown";
+    if (file->bins < 1 || file->bins > UINT32_MAX || file->rows == OZMA_UNKNOWN_LENGTH)
+        return "a spectrogram must have from 1 to 2^32 - 1 bins, and a known number of rows";
+    return NULL;
+}
+
+void oz_settle_drift(ozma_search_options *options, const ozma_info *info)
+{
+    if (isnan(options->min_drift_hz_s))
+        options->min_drift_hz_s = 0;
+    if (isnan(options->max_drift_hz_s))
+        options->max_drift_hz_s =
+            info->is_spectrogram || oz_is_telescope_voltages(info) ? usual_drift_hz_s : 0;
+}
+
 ozma_status oz_check_settings(const ozma_info *info, const ozma_search_options *options,
                               ozma_error *error)
 {
     const char *fault = fault_in_options(options);
     if (fault)
         return oz_fail(error, OZMA_ERROR_USAGE, "%s", fault);
-    fault = fault_in_info(info);
+    fault = info->is_spectrogram ? fault_in_spectrogram(&info->spectrogram, options)
+                                 : fault_in_samples(info);
     if (fault)
         return oz_fail(error, OZMA_ERROR_USAGE, "%s: %s", info->path, fault);
+    if (options->coherent)
+        return oz_fail(error, OZMA_ERROR_USAGE, "--coherent is not supported");
+    if (info->is_spectrogram && info->spectrogram.rows < 2)
+        return oz_fail(error, OZMA_ERROR_INPUT,
+                       "%s: holds %s, and it takes 2 to tell a signal from the noise", info->path,
+                       info->spectrogram.rows ? "only 1 row" : "no rows");
+    ozma_search_options settled = *options;
+    oz_settle_drift(&settled, info);
+    if (settled.min_drift_hz_s > settled.max_drift_hz_s)
+        return oz_fail(error, OZMA_ERROR_USAGE, "%s: --min-drift %g exceeds --max-drift %g",
+                       info->path, settled.min_drift_hz_s, settled.max_drift_hz_s);
     return OZMA_OK;
 }
 
@@ -122,15 +168,36 @@ static void choose_lengths(ozma_search_options *options, double rate_hz, uint64_
         options->fft[options->fft_count++] = fine;
 }
 
+/* Bins of a few hertz, and rows that put the whole scan into one span, so that a drifting tone is
+ * summed from end to end. */
+static void choose_telescope_rows(ozma_search_options *options, double rate_hz, uint64_t samples)
+{
+    const double most_samples =
+        fmin((double)samples / OZ_LEAST_SPAN_ROWS, (double)most_row_samples);
+    const double finest = fmin(rate_hz / TELESCOPE_BIN_HZ, LONGEST_TELESCOPE_FFT);
+    const uint32_t length =
+        power_of_two_up_to(fmin(finest, most_samples / OZ_MAX(options->average, 1U)));
+    options->fft[options->fft_count++] = length;
+    if (options->average)
+        return;
+    /* The fewest spectra a row that leave no more whole rows than a span holds. */
+    const uint64_t fitting = samples / length / (oz_telescope_span_rows(length) + 1) + 1;
+    const double most = fmin(longest_default_row_s * rate_hz, (double)most_row_samples) / length;
+    options->average = (uint32_t)fmax(fmin((double)fitting, most), 1);
+}
+
 static int compare_lengths(const void *a, const void *b)
 {
     return OZ_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-void oz_settle_lengths(ozma_search_options *options, double rate_hz, uint64_t samples)
+void oz_settle_lengths(ozma_search_options *options, const ozma_info *info, uint64_t samples)
 {
+    if (!options->fft_count && oz_is_telescope_voltages(info))
+        choose_telescope_rows(options, info->rate_hz, samples);
+    options->average = OZ_MAX(options->average, 1U);
     if (!options->fft_count)
-        choose_lengths(options, rate_hz, samples);
+        choose_lengths(options, info->rate_hz, samples);
     qsort(options->fft, options->fft_count, sizeof options->fft[0], compare_lengths);
     size_t kept = 1;
     for (size_t i = 1; i < options->fft_count; i++) {

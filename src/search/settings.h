@@ -6,7 +6,9 @@
 ozma_status oz_check_settings(const ozma_info *info, const ozma_search_options *options,
                               ozma_error *error);
 
-/* Sorts the FFT lengths and drops repeats, or chooses some for this many samples in one piece. */
-void oz_settle_lengths(ozma_search_options *options, double rate_hz, uint64_t samples);
+void oz_settle_drift(ozma_search_options *options, const ozma_info *info);
+/* Sorts the FFT lengths and drops repeats, or chooses some for this many samples in one piece.
+ * Settles the average too. */
+void oz_settle_lengths(ozma_search_options *options, const ozma_info *info, uint64_t samples);
 
 #endif

@@ -19,6 +19,7 @@ static ozma_resolution describe_grid(const oz_plan *plan, const oz_grid *grid, u
         .fft = grid->spec.length,
         .bin_hz = grid->bin_hz,
         .row_s = grid->row_s,
+        .noise_shape = grid->noise.shape,
         .spike_power = find & OZMA_SPIKE ? oz_usual_window(&span)->cell_bar : NAN,
         .tone_power = find & OZMA_TONE ? oz_usual_window(&deep)->tone_bar : NAN};
 }
@@ -27,23 +28,18 @@ void oz_summarize_plan(ozma_summary *summary, const oz_plan *plan)
 {
     const ozma_info *info = &plan->info;
     const double from_s = (double)plan->stretches[0].first / info->rate_hz;
+    const ozma_band band = oz_whole_band(plan);
     *summary = (ozma_summary){.resolution_count = plan->grid_count,
                               .average = plan->options.average,
                               .window = plan->options.window,
-                              .low_hz = INFINITY,
-                              .high_hz = -INFINITY,
+                              .min_drift_hz_s = plan->options.min_drift_hz_s,
+                              .max_drift_hz_s = plan->options.max_drift_hz_s,
+                              .low_hz = fmax(band.low_hz, plan->options.fmin_hz),
+                              .high_hz = fmin(band.high_hz, plan->options.fmax_hz),
                               .from_s = from_s,
                               .to_s = from_s};
     for (unsigned i = 0; i < plan->grid_count; i++)
         summary->resolutions[i] = describe_grid(plan, &plan->grids[i], UINT64_MAX);
-    for (size_t i = 0; i < plan->stretch_count; i++) {
-        const double center_hz = plan->stretches[i].center_hz;
-        const double below_hz = info->type.is_complex ? info->rate_hz / 2 : 0;
-        summary->low_hz = fmin(summary->low_hz, center_hz - below_hz);
-        summary->high_hz = fmax(summary->high_hz, center_hz + info->rate_hz / 2);
-    }
-    summary->low_hz = fmax(summary->low_hz, plan->options.fmin_hz);
-    summary->high_hz = fmin(summary->high_hz, plan->options.fmax_hz);
 }
 
 void oz_summarize_work(ozma_summary *summary, const oz_pipeline *pipeline)
@@ -62,8 +58,8 @@ void oz_summarize_work(ozma_summary *summary, const oz_pipeline *pipeline)
     const oz_grid *grid = shortest->tile.grid;
     summary->clipped_values = shortest->tracker.totals.clipped;
     summary->invalid_values = shortest->tracker.totals.invalid;
-    summary->silent_s =
-        (double)shortest->tracker.totals.dead_rows * grid->row_s / grid->spec.channels;
+    summary->silent_s = (double)shortest->tracker.totals.dead_rows * grid->row_s / grid->channels /
+                        (double)shortest->tile.plan->part_count;
 
     const oz_statistics *statistics = &pipeline->arena.backend->statistics;
     summary->bytes_to_device = statistics->bytes_to_device;
@@ -79,10 +75,10 @@ void oz_warn_of_losses(const ozma_summary *summary, const oz_plan *plan)
     const ozma_info *info = &plan->info;
     const double values = (double)summary->resolutions[0].rows *
                           (double)plan->grids[0].row_samples * info->channels *
-                          (info->type.is_complex ? 2 : 1);
+                          (double)plan->part_count * (info->type.is_complex ? 2 : 1);
     if (summary->invalid_values)
-        oz_warn(warnings, "%s: %" PRIu64 " values are NaN or infinite, and were taken as 0",
-                info->path, summary->invalid_values);
+        oz_warn(warnings, "%s: %" PRIu64 " values are NaN or infinite, and were %s", info->path,
+                summary->invalid_values, info->is_spectrogram ? "left out" : "taken as 0");
     /* Less is the ordinary tail of 8-bit noise. */
     if ((double)summary->clipped_values > 1e-4 * values)
         oz_warn(warnings, "%s: %.2g%% of the values are clipped, which can make false lines",

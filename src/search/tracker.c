@@ -78,8 +78,8 @@ static void fit_and_count(const oz_tracker *tracker, oz_tile *tile, const oz_pro
     const oz_workspace *work = tile->work;
     const oz_selection bins = oz_tone_selection(tile);
     backend->memory->enter_stage(backend, OZMA_STAGE_LEVEL);
-    backend->level->fit_level(backend, profile, tile->grid->bins, tracker->penalties, rule, fit,
-                              work->scratch);
+    backend->level->fit_level(backend, profile, oz_stretch_sections(tile->grid, tile->stretch),
+                              tracker->penalties, rule, fit, work->scratch);
     backend->memory->enter_stage(backend, OZMA_STAGE_DETECT);
     if (peaks)
         backend->select->tally(backend, peaks, work->cell_counts, work->report,

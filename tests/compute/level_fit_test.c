@@ -107,7 +107,7 @@ static void call_fit_level(oz_backend *backend, const void *data, oz_buffer **ou
     const fit_input *input = data;
     const oz_profile profile = upload_profile(input->profile, input->bins);
     const oz_fit fit = {outputs[0], outputs[1], outputs[2], outputs[3], outputs[4]};
-    backend->level->fit_level(backend, &profile, input->bins,
+    backend->level->fit_level(backend, &profile, oz_one_section(input->bins),
                               level_upload(input->penalties, input->bins), &input->rule, &fit,
                               scratch);
 }

@@ -53,10 +53,10 @@ START_TEST(wrong_settings_name_their_cause)
     ASSERT_REFUSED(options.fft[0] = 7, OZMA_ERROR_USAGE, "--fft must");
     ASSERT_REFUSED(options.fft[0] = (1 << 24) + 1, OZMA_ERROR_USAGE, "--fft must");
     ASSERT_REFUSED(options.fft[0] = 4096, OZMA_ERROR_USAGE, "scene: 2048 samples are too few");
-    ASSERT_REFUSED(options.average = 0, OZMA_ERROR_USAGE, "--average");
+    ASSERT_REFUSED(options.average = UINT32_MAX, OZMA_ERROR_USAGE, "--average");
     ASSERT_REFUSED(options.average = 1 << 22, OZMA_ERROR_USAGE, "2^31");
     ASSERT_REFUSED(options.find = 0, OZMA_ERROR_USAGE, "--find");
-    ASSERT_REFUSED(options.max_drift_hz_s = 4, OZMA_ERROR_USAGE, "--max-drift");
+    ASSERT_REFUSED(options.max_drift_hz_s = -4, OZMA_ERROR_USAGE, "--max-drift");
     ASSERT_REFUSED(options.false_alarms = 0, OZMA_ERROR_USAGE, "--false-alarms");
     ASSERT_REFUSED(options.max_hits = 0, OZMA_ERROR_USAGE, "--max-hits");
     ASSERT_REFUSED(options.from_s = 2, OZMA_ERROR_USAGE, "scene: --from");

@@ -11,6 +11,27 @@ enum {
     PANEL_BINS = 2048   /* summed down the rows together */
 };
 
+static void mend_teeth(oz_backend *backend, oz_buffer *values, uint32_t rows, uint32_t bins,
+                       oz_comb comb)
+{
+    if (oz_cpu_failed(backend))
+        return;
+    const size_t width = 2 * (size_t)comb.reach + 1;
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t i = 0; i < comb.count; i++) {
+            float *tooth =
+                (float *)oz_cpu_data(values) + row * bins + comb.first + i * comb.step - comb.reach;
+            const float *after = tooth + width;
+            const float low =
+                oz_higher(oz_lower(tooth[-2], tooth[-1]), oz_lower(after[0], after[1]));
+            const float high =
+                oz_lower(oz_higher(tooth[-2], tooth[-1]), oz_higher(after[0], after[1]));
+            for (size_t bin = 0; bin < width; bin++)
+                tooth[bin] = low / 2 + high / 2;
+        }
+    }
+}
+
 typedef struct {
     const float *rows[OZ_STRATA];
     uint32_t count, bins;
@@ -257,7 +278,8 @@ static void accumulate(oz_backend *backend, const oz_profile *total, const oz_pr
     oz_cpu_run(backend, &accumulate_bins_task, &job, OZ_CEIL_DIV(bins, TASK_CELLS));
 }
 
-const oz_level_ops oz_cpu_level_ops = {.rough_level = rough_level,
+const oz_level_ops oz_cpu_level_ops = {.mend_teeth = mend_teeth,
+                                       .rough_level = rough_level,
                                        .row_means = row_means,
                                        .row_gains = oz_cpu_row_gains,
                                        .quiet_means = quiet_means,

@@ -16,7 +16,7 @@ typedef float oz_strip[OZ_STRIP];
 void oz_cpu_row_gains(oz_backend *backend, const oz_buffer *means, const oz_buffer *health,
                       uint32_t rows, oz_grouping grouping, oz_gain_rule rule, const oz_gains *gains,
                       oz_buffer *totals, oz_buffer *scratch);
-void oz_cpu_fit_level(oz_backend *backend, const oz_profile *profile, uint32_t bins,
+void oz_cpu_fit_level(oz_backend *backend, const oz_profile *profile, oz_sections sections,
                       const oz_buffer *penalties, const oz_fit_rule *rule, const oz_fit *fit,
                       oz_buffer *scratch);
 

@@ -9,7 +9,8 @@ enum {
 
 typedef struct {
     const oz_fit_rule *rule;
-    uint32_t bins;
+    oz_sections sections;
+    uint32_t bins, section_blocks;
     const float *means, *counts, *penalties;
     float *medians, *clean;
     float *level, *ratios, *tone_bars, *cell_level, *cell_bars;
@@ -20,12 +21,35 @@ typedef struct {
     oz_strip fits[OZ_MAX_WINDOWS], misses[OZ_MAX_WINDOWS];
 } block;
 
+/* The job as if the section that holds this block were the whole band. */
+OZ_INLINE fit_job section_job(const fit_job *whole, size_t block_index)
+{
+    const oz_bin_run run =
+        oz_section_at(whole->sections, (uint32_t)block_index / whole->section_blocks);
+    fit_job job = *whole;
+    job.bins = run.end - run.first;
+    job.means += run.first;
+    job.counts += run.first;
+    job.penalties += run.first;
+    job.medians += run.first;
+    job.clean += run.first;
+    job.level += run.first;
+    job.ratios += run.first;
+    job.tone_bars += run.first;
+    job.cell_level += run.first;
+    job.cell_bars += run.first;
+    return job;
+}
+
 OZ_INLINE void clean_strip(void *context, size_t index, unsigned worker)
 {
     (void)worker;
-    const fit_job *job = context;
+    const fit_job section = section_job(context, index);
+    const fit_job *job = &section;
     const oz_fit_rule rule = *job->rule;
-    const uint32_t first = (uint32_t)index * OZ_STRIP;
+    const uint32_t first = (uint32_t)index % job->section_blocks * OZ_STRIP;
+    if (first >= job->bins)
+        return;
     oz_strip medians;
     oz_running_median(medians, job->means, job->bins, first, 1);
     for (size_t i = 0; i < OZ_MIN(job->bins - first, (uint32_t)OZ_STRIP); i++) {
@@ -136,8 +160,11 @@ OZ_INLINE void set_bars(const fit_job *job, const block *work, uint32_t first, u
 OZ_INLINE void fit_block(void *context, size_t index, unsigned worker)
 {
     (void)worker;
-    const fit_job *job = context;
-    const uint32_t first = (uint32_t)index * OZ_STRIP;
+    const fit_job section = section_job(context, index);
+    const fit_job *job = &section;
+    const uint32_t first = (uint32_t)index % job->section_blocks * OZ_STRIP;
+    if (first >= job->bins)
+        return;
     const size_t reach = (size_t)OZ_FIT_REACH << (job->rule->window_count - 1);
     float clean[OZ_STRIP + 2 * MOST_REACH];
     block work;
@@ -149,24 +176,26 @@ OZ_INLINE void fit_block(void *context, size_t index, unsigned worker)
 }
 OZ_CPU_TASK(fit_block)
 
-void oz_cpu_fit_level(oz_backend *backend, const oz_profile *profile, uint32_t bins,
+void oz_cpu_fit_level(oz_backend *backend, const oz_profile *profile, oz_sections sections,
                       const oz_buffer *penalties, const oz_fit_rule *rule, const oz_fit *fit,
                       oz_buffer *scratch)
 {
     if (oz_cpu_failed(backend))
         return;
     fit_job job = {.rule = rule,
-                   .bins = bins,
+                   .sections = sections,
+                   .section_blocks = OZ_CEIL_DIV(sections.section_bins, OZ_STRIP),
                    .means = oz_cpu_data(profile->means),
                    .counts = oz_cpu_data(profile->counts),
                    .penalties = oz_cpu_data(penalties),
                    .medians = oz_cpu_data(scratch),
-                   .clean = (float *)oz_cpu_data(scratch) + bins,
+                   .clean = (float *)oz_cpu_data(scratch) + sections.bins,
                    .level = oz_cpu_data(fit->level),
                    .ratios = oz_cpu_data(fit->ratios),
                    .tone_bars = oz_cpu_data(fit->tone_bars),
                    .cell_level = oz_cpu_data(fit->cell_level),
                    .cell_bars = oz_cpu_data(fit->cell_bars)};
-    oz_cpu_run(backend, &clean_strip_task, &job, OZ_CEIL_DIV(bins, OZ_STRIP));
-    oz_cpu_run(backend, &fit_block_task, &job, OZ_CEIL_DIV(bins, OZ_STRIP));
+    const size_t blocks = (size_t)oz_section_count(sections) * job.section_blocks;
+    oz_cpu_run(backend, &clean_strip_task, &job, blocks);
+    oz_cpu_run(backend, &fit_block_task, &job, blocks);
 }

@@ -35,6 +35,15 @@ static oz_cl_grid small_groups(const oz_cl_kernel *kernel, size_t count)
     return oz_cl_groups(OZ_CEIL_DIV(count, size), size);
 }
 
+static void mend_teeth(oz_backend *backend, oz_buffer *values, uint32_t rows, uint32_t bins,
+                       oz_comb comb)
+{
+    oz_cl *cl = oz_cl_of(backend);
+    oz_cl_kernel *kernel = kernel_named(cl, "mend_teeth");
+    OZ_CL_LAUNCH(cl, kernel, small_groups(kernel, (size_t)rows * comb.count), oz_cl_buffer(values),
+                 oz_cl_uint(rows), oz_cl_uint(bins), oz_cl_struct(&comb, sizeof comb));
+}
+
 static void rough_level(oz_backend *backend, const oz_matrix *matrix, const oz_buffer *health,
                         float scale, oz_buffer *level, oz_buffer *scratch)
 {
@@ -98,23 +107,25 @@ static void quiet_means(oz_backend *backend, const oz_matrix *matrix, float clip
                      oz_cl_buffer(profile->means), oz_cl_buffer(profile->counts));
 }
 
-static void fit_level(oz_backend *backend, const oz_profile *profile, uint32_t bins,
+static void fit_level(oz_backend *backend, const oz_profile *profile, oz_sections sections,
                       const oz_buffer *penalties, const oz_fit_rule *rule, const oz_fit *fit,
                       oz_buffer *scratch)
 {
     oz_cl *cl = oz_cl_of(backend);
     oz_cl_kernel *clean = kernel_named(cl, "clean_means");
     oz_cl_kernel *blocks = kernel_named(cl, "fit_level");
-    OZ_CL_LAUNCH(cl, clean, small_groups(clean, bins), oz_cl_buffer(profile->means),
-                 oz_cl_uint(bins), oz_cl_float(rule->median_scale), oz_cl_float(rule->clean_low),
-                 oz_cl_float(rule->clean_high), oz_cl_buffer(scratch));
-    OZ_CL_LAUNCH(
-        cl, blocks,
-        oz_cl_groups(OZ_CEIL_DIV(bins, OZ_FIT_BLOCK), oz_cl_group_size(blocks, OZ_FIT_BLOCK)),
-        oz_cl_buffer(profile->means), oz_cl_buffer(profile->counts), oz_cl_uint(bins),
-        oz_cl_buffer(penalties), oz_cl_struct(rule, sizeof *rule), oz_cl_buffer(scratch),
-        oz_cl_buffer(fit->level), oz_cl_buffer(fit->ratios), oz_cl_buffer(fit->tone_bars),
-        oz_cl_buffer(fit->cell_level), oz_cl_buffer(fit->cell_bars));
+    OZ_CL_LAUNCH(cl, clean, small_groups(clean, sections.bins), oz_cl_buffer(profile->means),
+                 oz_cl_struct(&sections, sizeof sections), oz_cl_float(rule->median_scale),
+                 oz_cl_float(rule->clean_low), oz_cl_float(rule->clean_high),
+                 oz_cl_buffer(scratch));
+    const size_t block_count =
+        (size_t)oz_section_count(sections) * OZ_CEIL_DIV(sections.section_bins, OZ_FIT_BLOCK);
+    OZ_CL_LAUNCH(cl, blocks, oz_cl_groups(block_count, oz_cl_group_size(blocks, OZ_FIT_BLOCK)),
+                 oz_cl_buffer(profile->means), oz_cl_buffer(profile->counts),
+                 oz_cl_struct(&sections, sizeof sections), oz_cl_buffer(penalties),
+                 oz_cl_struct(rule, sizeof *rule), oz_cl_buffer(scratch), oz_cl_buffer(fit->level),
+                 oz_cl_buffer(fit->ratios), oz_cl_buffer(fit->tone_bars),
+                 oz_cl_buffer(fit->cell_level), oz_cl_buffer(fit->cell_bars));
 }
 
 static void accumulate(oz_backend *backend, const oz_profile *total, const oz_profile *part,
@@ -127,7 +138,8 @@ static void accumulate(oz_backend *backend, const oz_profile *total, const oz_pr
                  oz_cl_uint(bins));
 }
 
-const oz_level_ops oz_cl_level_ops = {.rough_level = rough_level,
+const oz_level_ops oz_cl_level_ops = {.mend_teeth = mend_teeth,
+                                      .rough_level = rough_level,
                                       .row_means = row_means,
                                       .row_gains = row_gains,
                                       .quiet_means = quiet_means,

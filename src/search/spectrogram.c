@@ -1,0 +1,104 @@
+#include "search/spectrogram.h"
+
+#include "core/error.h"
+#include "search/measure.h"
+
+typedef struct {
+    const oz_spectrogram_run *run;
+    oz_row_reader reader;
+    oz_tile_source sources[OZ_MAX_LOADS]; /* by slot */
+    oz_row_health *health;
+    unsigned slot_count;
+    uint64_t spans;    /* in each stretch */
+    uint64_t next_row; /* to be loaded */
+    uint64_t done, total;
+} tile_walk;
+
+static bool describe_tile(void *context, uint64_t number, oz_load *load)
+{
+    tile_walk *walk = context;
+    const oz_plan *plan = walk->run->plan;
+    if (number == walk->spans * plan->stretch_count)
+        return false;
+    const oz_stretch *stretch = &plan->stretches[number / walk->spans];
+    const uint64_t span = number % walk->spans;
+    const oz_cutout cutout = {span ? walk->next_row : 0, oz_span_rows(plan->grids, stretch, span),
+                              stretch->first_bin, plan->grids->bins};
+    const size_t slot = number % walk->slot_count;
+    walk->next_row = cutout.row + cutout.rows;
+    *load = oz_load_tile(&walk->sources[slot], cutout,
+                         (oz_bin_run){stretch->own_first, stretch->own_end},
+                         walk->run->pipeline->tiles[slot]);
+    return true;
+}
+
+static ozma_status search_tile(void *context, uint64_t number, ozma_error *error)
+{
+    tile_walk *walk = context;
+    const oz_spectrogram_run *run = walk->run;
+    oz_lane *lane = run->pipeline->lanes;
+    oz_backend *backend = lane->tile.backend;
+    const oz_tile_source *source = &walk->sources[number % walk->slot_count];
+    if (number % walk->spans == 0)
+        oz_lane_start(lane, &run->plan->stretches[number / walk->spans]);
+
+    /* Invalid values have been mended, so they cast no doubt on their rows. */
+    lane->tracker.totals.invalid += source->invalid;
+    for (size_t row = 0; row < source->cutout.rows; row++)
+        walk->health[row].varied = source->varied[row];
+    oz_track *track = lane->tracker.tracks;
+    backend->memory->write(backend, track->health, 0, walk->health,
+                           source->cutout.rows * sizeof *walk->health);
+    track->values = run->pipeline->tiles[number % walk->slot_count];
+    oz_lane_search(lane, run->found);
+    if (!lane->tile.rows)
+        oz_lane_end(lane, true, run->found);
+    walk->done += source->cutout.rows * (source->own.end - source->own.first);
+    return run->after_tile(run->context, walk->done, walk->total, error);
+}
+
+static ozma_status walk_tiles(tile_walk *walk, ozma_error *error)
+{
+    const oz_plan *plan = walk->run->plan;
+    const oz_grid *grid = plan->grids;
+    walk->slot_count = walk->run->pipeline->feed.shape.slot_count;
+    walk->spans = OZ_CEIL_DIV(grid->longest_rows, grid->span_rows);
+    for (size_t i = 0; i < plan->stretch_count; i++)
+        walk->total +=
+            grid->longest_rows * (plan->stretches[i].own_end - plan->stretches[i].own_first);
+
+    atomic_bool *varied = calloc((size_t)walk->slot_count * grid->span_rows, sizeof *varied);
+    walk->health = calloc(grid->span_rows, sizeof *walk->health);
+    ozma_status status = OZMA_OK;
+    if (varied && walk->health) {
+        for (size_t slot = 0; slot < walk->slot_count; slot++) {
+            walk->sources[slot].reader = &walk->reader;
+            walk->sources[slot].varied = varied + slot * grid->span_rows;
+        }
+        const oz_load_series series = {describe_tile, search_tile, walk, walk->slot_count};
+        status = oz_run_loads(walk->run->pipeline->arena.backend, &series, error);
+    } else {
+        status = oz_out_of_memory(error);
+    }
+    free((void *)varied);
+    free(walk->health);
+    return status;
+}
+
+ozma_status oz_search_spectrogram(oz_spectrogram_run *run, const ozma_recording *recording,
+                                  ozma_error *error)
+{
+    oz_plan *plan = run->plan;
+    const oz_grid *grid = plan->grids;
+    const oz_stretch *first = plan->stretches;
+    const oz_stretch *last = &plan->stretches[plan->stretch_count - 1];
+    tile_walk walk = {.run = run, .reader = {recording, first->first, grid->spec.average}};
+    const oz_cutout loaded = {0, grid->longest_rows, first->first_bin,
+                              (uint64_t)last->first_bin + grid->bins - first->first_bin};
+    oz_noise noise;
+    ozma_status status = oz_measure_noise(&walk.reader, loaded, &noise, error);
+    if (status == OZMA_OK)
+        status = oz_plan_set_noise(plan, &noise, error);
+    run->pedestal = walk.reader.pedestal;
+    return status == OZMA_OK ? walk_tiles(&walk, error) : status;
+}

@@ -1,0 +1,69 @@
+#include "search/thresholds.h"
+
+#include <math.h>
+
+#include "core/error.h"
+#include "search/chance.h"
+#include "search/masks.h"
+
+static const double stream_budget_s = 3600;
+/* A detector that was not asked for still runs, to tell its signals from the other's. */
+static const double unwanted_false_alarms = 0.01;
+
+/* Over all stretches and channels, less what is masked. */
+typedef struct {
+    double cells;
+    double sums[OZ_MAX_DEPTHS]; /* of one bin each */
+} trials;
+
+/* False if memory is short. */
+static bool count_trials(const oz_plan *plan, const oz_grid *grid, trials *count)
+{
+    oz_bin_runs masked = {0};
+    bool fits = true;
+    for (size_t i = 0; fits && i < plan->stretch_count; i++) {
+        const oz_stretch *stretch = &plan->stretches[i];
+        fits = oz_find_masked_bins(plan, grid, stretch, &masked);
+        const double open = (double)oz_open_bins(grid, &masked) * grid->channels;
+        double rows = stretch->end == OZMA_UNKNOWN_LENGTH ? stream_budget_s / grid->row_s
+                                                          : (double)oz_stretch_rows(grid, stretch);
+        double spans = ceil(rows / grid->span_rows);
+        count->cells += rows * open;
+        for (unsigned depth = 0; depth < grid->depth_count; depth++)
+            count->sums[depth] += ceil(spans / (double)grid->depths[depth].spans) * open;
+    }
+    free(masked.items);
+    return fits;
+}
+
+static double threshold_for(const oz_plan *plan, const oz_grid *grid, bool wanted, double share,
+                            double count)
+{
+    double hits = wanted ? plan->options.false_alarms : unwanted_false_alarms;
+    double chance = hits * share / plan->grid_count / fmax(count, 1);
+    return oz_crossing_deviate(OZ_CLAMP(chance, 1e-300, 0.4), grid->noise.correlation[1]);
+}
+
+static void set_thresholds(const oz_plan *plan, oz_grid *grid, const trials *count)
+{
+    const bool spikes = plan->options.find & OZMA_SPIKE;
+    const bool tones = plan->options.find & OZMA_TONE;
+    const double share = spikes && tones ? 0.5 : 1;
+    grid->spike_z = threshold_for(plan, grid, spikes, share, count->cells);
+    for (unsigned depth = 0; depth < grid->depth_count; depth++)
+        grid->depths[depth].z =
+            threshold_for(plan, grid, tones, share / grid->depth_count, count->sums[depth]);
+}
+
+ozma_status oz_set_thresholds(oz_plan *plan, ozma_error *error)
+{
+    bool any_trial = false;
+    for (oz_grid *grid = plan->grids; grid < plan->grids + plan->grid_count; grid++) {
+        trials count = {0};
+        if (!count_trials(plan, grid, &count))
+            return oz_out_of_memory(error);
+        set_thresholds(plan, grid, &count);
+        any_trial |= count.cells > 0;
+    }
+    return any_trial ? OZMA_OK : oz_refuse_masks(plan, error);
+}
