@@ -56,7 +56,7 @@ void oz_fields_of_hit(oz_fields *fields, const ozma_info *info, const ozma_hit *
         number("power", hit->power, MEASURED),
         number("snr", hit->snr, MEASURED),
         number("log10_p", hit->log10_p, MEASURED),
-        number("fft", hit->fft, EXACT),
+        number("fft", hit->fft ? (double)hit->fft : NAN, EXACT),
         number("row", (double)hit->row, EXACT),
         number("bin", hit->bin, EXACT),
         text("flags", fields->flags.text),

@@ -11,11 +11,13 @@
 typedef struct oz_output {
     FILE *stream;
     const char *path;
-    bool is_of_several;    /* whether the result is to hold more than one recording */
-    size_t recordings;     /* begun before this one */
-    const ozma_info *info; /* of the recording whose hits are coming */
-    uint64_t hits;         /* of this recording, before this call */
-    void *state;           /* the format's own: freed by the writer after each recording */
+    ozma_warnings warnings;
+    bool is_of_several;         /* whether the result is to hold more than one recording */
+    size_t recordings;          /* begun before this one */
+    const ozma_info *info;      /* of the recording whose hits are coming */
+    const ozma_summary *search; /* of that recording, or NULL */
+    uint64_t hits;              /* of this recording, before this call */
+    void *state;                /* the format's own: freed by the writer after each recording */
 } oz_output;
 
 typedef struct oz_result_format {
@@ -23,7 +25,8 @@ typedef struct oz_result_format {
     const char *extensions[2];
     bool holds_one_recording;
     /* All but `add` may be NULL. */
-    void (*start)(oz_output *output); /* once, before anything else is printed */
+    const char *(*objection)(const oz_output *output); /* to a recording, or NULL */
+    void (*start)(oz_output *output);                  /* once, before anything else is printed */
     void (*begin)(oz_output *output);
     bool (*add)(oz_output *output, const ozma_hit *hit); /* false if out of memory */
     void (*end)(oz_output *output);
@@ -32,11 +35,12 @@ typedef struct oz_result_format {
 extern const oz_result_format oz_table_format;
 extern const oz_result_format oz_csv_format;
 extern const oz_result_format oz_jsonl_format;
+extern const oz_result_format oz_dat_format;
 extern const oz_result_format oz_sigmf_format;
 
 static inline bool oz_is_stream(const ozma_info *info)
 {
-    return info->samples == OZMA_UNKNOWN_LENGTH;
+    return (info->is_spectrogram ? info->spectrogram.rows : info->samples) == OZMA_UNKNOWN_LENGTH;
 }
 
 #endif

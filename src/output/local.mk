@@ -1,9 +1,11 @@
 libcore_la_SOURCES += \
 	src/output/csv.c \
+	src/output/dat.c \
 	src/output/date.c \
 	src/output/fields.c src/output/fields.h \
 	src/output/format.h \
 	src/output/headers.h \
+	src/output/held.c src/output/held.h \
 	src/output/jsonl.c \
 	src/output/keywords.c src/output/keywords.h \
 	src/output/placed.c src/output/placed.h \

@@ -3,28 +3,18 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "core/numbers.h"
 #include "core/sample.h"
+#include "input/name.h"
 #include "output/fields.h"
-#include "output/format.h"
+#include "output/headers.h"
+#include "output/held.h"
 
 #define META ".sigmf-meta"
 #define DATA ".sigmf-data"
-
-typedef struct annotation {
-    uint64_t first_sample;
-    uint64_t arrival;
-    ozma_hit hit;
-} annotation;
-
-typedef struct annotation_list {
-    size_t capacity;
-    annotation items[];
-} annotation_list;
 
 static uint64_t sample_at(const ozma_info *info, double seconds)
 {
@@ -34,27 +24,7 @@ static uint64_t sample_at(const ozma_info *info, double seconds)
 
 static bool add(oz_output *output, const ozma_hit *hit)
 {
-    annotation_list *list = output->state;
-    if (!list || output->hits == list->capacity) {
-        size_t capacity = list ? 2 * list->capacity : 256;
-        list = realloc(list, sizeof *list + capacity * sizeof list->items[0]);
-        if (!list)
-            return false;
-        list->capacity = capacity;
-        output->state = list;
-    }
-    list->items[output->hits] =
-        (annotation){sample_at(output->info, hit->time_s), output->hits, *hit};
-    return true;
-}
-
-static int by_start(const void *left, const void *right)
-{
-    const annotation *a = left;
-    const annotation *b = right;
-    if (a->first_sample != b->first_sample)
-        return a->first_sample < b->first_sample ? -1 : 1;
-    return (a->arrival > b->arrival) - (a->arrival < b->arrival);
+    return oz_hold_hit(output, hit, sample_at(output->info, hit->time_s));
 }
 
 /* The file that SigMF pairs with a metadata file. Any other path stays as it is. */
@@ -65,12 +35,6 @@ static void data_path(char result[PATH_MAX], const char *path)
         snprintf(result, PATH_MAX, "%.*s" DATA, (int)(extension - path), path);
     else
         snprintf(result, PATH_MAX, "%s", path);
-}
-
-static const char *last_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
 }
 
 static bool is_file(const char *path, const struct stat *file)
@@ -89,8 +53,8 @@ static void print_dataset(const oz_output *output)
     char beside[2 * PATH_MAX];
     data_path(samples, info->path);
     data_path(paired, output->path);
-    snprintf(beside, sizeof beside, "%.*s%s", (int)(last_name(output->path) - output->path),
-             output->path, last_name(samples));
+    snprintf(beside, sizeof beside, "%.*s%s", (int)(oz_base_name(output->path) - output->path),
+             output->path, oz_base_name(samples));
 
     struct stat file;
     bool is_plain =
@@ -100,7 +64,7 @@ static void print_dataset(const oz_output *output)
         return;
     if (is_plain && is_file(beside, &file)) {
         fputs("    \"core:dataset\": ", output->stream);
-        ozma_print_json_text(output->stream, last_name(samples));
+        ozma_print_json_text(output->stream, oz_base_name(samples));
         fputs(",\n", output->stream);
     } else {
         fputs("    \"core:metadata_only\": true,\n", output->stream);
@@ -113,7 +77,7 @@ static void print_global(const oz_output *output)
     const ozma_info *info = output->info;
     fprintf(stream,
             "  \"global\": {\n"
-            "    \"core:version\": \"1.2.5\",\n"
+            "    \"core:version\": \"" OZ_SIGMF_VERSION "\",\n"
             "    \"core:datatype\": \"%s\",\n"
             "    \"core:sample_rate\": %.17g,\n"
             "    \"core:num_channels\": %u,\n",
@@ -150,14 +114,15 @@ static void print_captures(const oz_output *output)
     fputs("\n  ],\n", output->stream);
 }
 
-static void print_annotation(const oz_output *output, const annotation *item)
+static void print_annotation(const oz_output *output, const oz_held_hit *item)
 {
     FILE *stream = output->stream;
     const ozma_hit *hit = &item->hit;
+    uint64_t first_sample = item->key;
     uint64_t end = sample_at(output->info, hit->time_s + hit->duration_s);
-    fprintf(stream, "{\"core:sample_start\": %" PRIu64, item->first_sample);
-    if (end > item->first_sample)
-        fprintf(stream, ", \"core:sample_count\": %" PRIu64, end - item->first_sample);
+    fprintf(stream, "{\"core:sample_start\": %" PRIu64, first_sample);
+    if (end > first_sample)
+        fprintf(stream, ", \"core:sample_count\": %" PRIu64, end - first_sample);
     if (isfinite(hit->freq_low_hz) && isfinite(hit->freq_high_hz))
         fprintf(stream, ", \"core:freq_lower_edge\": %.15g, \"core:freq_upper_edge\": %.15g",
                 hit->freq_low_hz, hit->freq_high_hz);
@@ -178,24 +143,30 @@ static void print_annotation(const oz_output *output, const annotation *item)
 
 static void end(oz_output *output)
 {
-    annotation_list *list = output->state;
+    const oz_held_hit *list = oz_sort_held_hits(output);
     fputs("{\n", output->stream);
     print_global(output);
     print_captures(output);
     fputs("  \"annotations\": [", output->stream);
-    if (list)
-        qsort(list->items, output->hits, sizeof list->items[0], by_start);
     for (size_t i = 0; list && i < output->hits; i++) {
         fputs(i ? ",\n    " : "\n    ", output->stream);
-        print_annotation(output, &list->items[i]);
+        print_annotation(output, &list[i]);
     }
     fputs(list ? "\n  ]\n}\n" : "]\n}\n", output->stream);
+}
+
+static const char *objection(const oz_output *output)
+{
+    if (output->info->is_spectrogram || output->info->voltage_bits > 0)
+        return "SigMF can describe neither a spectrogram nor GUPPI RAW; use csv, jsonl or dat";
+    return NULL;
 }
 
 const oz_result_format oz_sigmf_format = {
     .name = "sigmf",
     .extensions = {META},
     .holds_one_recording = true,
+    .objection = objection,
     .add = add,
     .end = end,
 };

@@ -23,21 +23,51 @@ typedef struct frequency_unit {
     int decimals;
 } frequency_unit;
 
+static double highest_frequency(const ozma_info *info)
+{
+    const ozma_spectrogram *shape = &info->spectrogram;
+    if (info->is_spectrogram)
+        return fmax(fabs(shape->first_hz),
+                    fabs(shape->first_hz + (double)shape->bins * shape->bin_hz));
+    double center = info->type.is_complex && !isnan(info->center_hz) ? info->center_hz : 0;
+    return fabs(center) + info->coarse_channels * info->rate_hz / 2;
+}
+
 /* One unit for the whole column, chosen from the band because a stream's hits are not known. */
 static frequency_unit unit_for(const ozma_info *info)
 {
-    double center = info->type.is_complex && !isnan(info->center_hz) ? info->center_hz : 0;
-    double highest = fabs(center) + info->rate_hz / 2;
-    if (highest >= 1e6)
+    if (highest_frequency(info) >= 1e6)
         return (frequency_unit){"freq (MHz)", 1e6, 7};
     return (frequency_unit){"freq (Hz)", 1, 2};
 }
 
+/* NULL where every hit has the same channel. */
+static const char *channel_heading(const ozma_info *info)
+{
+    if (info->antennas > 1)
+        return "ant";
+    return info->channels > 1 && !info->polarized && !info->is_spectrogram ? "chan" : NULL;
+}
+
+static bool shows_drift(const oz_output *output)
+{
+    return !output->search || output->search->max_drift_hz_s > 0;
+}
+
 static void print_headings(const oz_output *output)
 {
-    fprintf(output->stream, "kind  %s%10s %10s %15s %10s %9s %9s %8s  flags\n",
-            output->info->channels > 1 ? "chan " : "", "time (s)", "lasts (s)",
-            unit_for(output->info).heading, "width (Hz)", "power", "snr", "fft");
+    FILE *stream = output->stream;
+    const ozma_info *info = output->info;
+    fputs("kind ", stream);
+    if (channel_heading(info))
+        fprintf(stream, " %4s", channel_heading(info));
+    fprintf(stream, " %10s %10s %15s", "time (s)", "lasts (s)", unit_for(info).heading);
+    if (shows_drift(output))
+        fprintf(stream, " %12s", "drift (Hz/s)");
+    fprintf(stream, " %10s %9s %9s", "width (Hz)", "power", "snr");
+    if (!info->is_spectrogram)
+        fprintf(stream, " %8s", "fft");
+    fputs("  flags\n", stream);
 }
 
 /* With about `digits` significant digits, and an exponent only where the column needs one. */
@@ -57,16 +87,19 @@ static void print_row(const oz_output *output, const ozma_hit *hit)
     FILE *stream = output->stream;
     frequency_unit unit = unit_for(output->info);
     fprintf(stream, "%-5s", ozma_kind_name(hit->kind));
-    if (output->info->channels > 1)
+    if (channel_heading(output->info))
         fprintf(stream, " %4u", hit->channel);
     fprintf(stream, " %10.*f", hit->duration_s < 0.01 && hit->time_s < 1e3 ? 6 : 3, hit->time_s);
     print_measure(stream, hit->duration_s, 10, 3);
     fprintf(stream, " %15.*f", unit.decimals, hit->freq_hz / unit.hz);
+    if (shows_drift(output))
+        print_measure(stream, hit->drift_hz_s + 0.0, 12, 3);
     print_measure(stream, hit->width_hz, 10, 3);
     print_measure(stream, hit->power, 9, 4);
     print_measure(stream, hit->snr, 9, 3);
-    fprintf(stream, " %8" PRIu32 "%s%s\n", hit->fft, hit->flags ? "  " : "",
-            oz_name_flags(hit->flags, ",").text);
+    if (!output->info->is_spectrogram)
+        fprintf(stream, " %8" PRIu32, hit->fft);
+    fprintf(stream, "%s%s\n", hit->flags ? "  " : "", oz_name_flags(hit->flags, ",").text);
 }
 
 static void print_title(const oz_output *output)

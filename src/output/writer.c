@@ -9,10 +9,7 @@
 #include "output/format.h"
 
 static const oz_result_format *const formats[] = {
-    &oz_table_format,
-    &oz_csv_format,
-    &oz_jsonl_format,
-    &oz_sigmf_format,
+    &oz_table_format, &oz_csv_format, &oz_jsonl_format, &oz_dat_format, &oz_sigmf_format,
 };
 
 struct ozma_writer {
@@ -106,6 +103,7 @@ ozma_status ozma_writer_open(const ozma_writer_options *options, ozma_writer **w
     }
     opened->output = (oz_output){.stream = oz_atomic_file_stream(opened->file),
                                  .path = opened->path,
+                                 .warnings = options->warnings,
                                  .is_of_several = options->recordings > 1};
     *writer = opened;
     return OZMA_OK;
@@ -141,12 +139,28 @@ static void deliver(ozma_writer *writer)
         (void)oz_atomic_file_flush(writer->file, &writer->failure);
 }
 
+void ozma_writer_describe_search(ozma_writer *writer, const ozma_summary *summary)
+{
+    writer->output.search = summary;
+}
+
+static bool format_accepts(ozma_writer *writer, const ozma_info *info)
+{
+    oz_output trial = writer->output;
+    trial.info = info;
+    const char *objection = writer->format->objection ? writer->format->objection(&trial) : NULL;
+    if (objection)
+        oz_set_error(&writer->failure, OZMA_ERROR_USAGE, "%s: %s", info->path, objection);
+    return !objection;
+}
+
 ozma_status ozma_writer_begin(ozma_writer *writer, const ozma_info *info, ozma_error *error)
 {
     oz_output *output = &writer->output;
     if (require(writer, !output->info, "the recording before has not ended") &&
         require(writer, !writer->format->holds_one_recording || writer->ended == 0,
-                "this format holds one recording")) {
+                "this format holds one recording") &&
+        format_accepts(writer, info)) {
         output->info = info;
         output->hits = 0;
         if (output->recordings == 0)
@@ -178,6 +192,7 @@ void ozma_writer_abandon(ozma_writer *writer)
     oz_output *output = &writer->output;
     output->recordings += output->info != NULL;
     output->info = NULL;
+    output->search = NULL;
     free(output->state);
     output->state = NULL;
 }

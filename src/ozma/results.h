@@ -12,19 +12,23 @@ typedef struct ozma_writer_options {
     /* An ozma_result_format_name, or NULL to go by the path's extension. Without an extension,
      * that is a table on standard output and CSV elsewhere. */
     const char *format;
-    size_t recordings; /* how many will be written; some formats hold only one */
+    size_t recordings;      /* how many will be written; some formats hold only one */
+    ozma_warnings warnings; /* of what the format cannot hold */
 } ozma_writer_options;
 
 typedef struct ozma_writer ozma_writer;
 
-/* "table", "csv", "jsonl", "sigmf"; NULL past the last. */
+/* "table", "csv", "jsonl", "dat", "sigmf"; NULL past the last. */
 const char *ozma_result_format_name(size_t index);
 
 void ozma_writer_options_init(ozma_writer_options *options);
 /* Fails at once if the path cannot be written. */
 ozma_status ozma_writer_open(const ozma_writer_options *options, ozma_writer **writer,
                              ozma_error *error);
-/* For each recording: begin, add its hits, and end. `info` must last until then. */
+/* For each recording: describe its search, begin, add its hits, and end. The summary, which is
+ * ozma_search_summary's, and `info` must last until then. Only "dat" cannot do without the first.
+ */
+void ozma_writer_describe_search(ozma_writer *writer, const ozma_summary *summary);
 ozma_status ozma_writer_begin(ozma_writer *writer, const ozma_info *info, ozma_error *error);
 /* A stream's hits are written at once, where the format allows. */
 ozma_status ozma_writer_add(ozma_writer *writer, const ozma_hit *hit, ozma_error *error);

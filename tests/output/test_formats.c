@@ -178,6 +178,51 @@ START_TEST(table_keeps_its_columns_with_extreme_values)
     ck_assert_int_eq(strstr(row, "dc,clipped") - row, strstr(table, "flags") - table);
 }
 
+START_TEST(table_has_the_columns_that_the_search_can_fill)
+{
+    ozma_info info = example_spectrogram();
+    const ozma_summary search = {.max_drift_hz_s = 4};
+    ozma_hit hit = example_hit();
+    hit.freq_hz = 8419297028;
+    hit.drift_hz_s = -0.37756;
+    hit.flags = 0;
+    ck_assert_str_eq(write_search("table", &info, &search, &hit, 1),
+                     "kind    time (s)  lasts (s)      freq (MHz) drift (Hz/s) width (Hz)     "
+                     "power       snr  flags\n"
+                     "tone       1.500       2.25    8419.2970280       -0.378        244     "
+                     "12.50       270\n");
+    info = example_voltages();
+    ck_assert_ptr_nonnull(strstr(write_hits("table", &info, &hit, 1), "kind    time"));
+    info.antennas = 2;
+    const char *table = write_hits("table", &info, &hit, 1);
+    ck_assert(strstr(table, "kind   ant   time") && strstr(table, "fft") &&
+              !strstr(table, "drift"));
+}
+
+START_TEST(a_drifting_hit_in_a_spectrogram_has_its_pointing_and_no_fft)
+{
+    ozma_info info = example_spectrogram();
+    ozma_hit hit = example_hit();
+    hit.drift_hz_s = -0.377557;
+    hit.fft = 0;
+    json_t *line = parse(write_hits("jsonl", &info, &hit, 1));
+    ck_assert_double_eq(number_at(line, "drift_hz_s"), -0.377557);
+    ck_assert_double_eq_tol(number_at(line, "ra_deg"), 257.5166, 1e-9);
+    ck_assert_str_eq(text_at(line, "source"), "Voyager1");
+    ck_assert(json_is_null(json_object_get(line, "fft")));
+    json_decref(line);
+}
+
+START_TEST(sigmf_refuses_what_it_cannot_describe_before_any_hit)
+{
+    ozma_info info = _i ? example_voltages() : example_spectrogram();
+    ozma_writer *writer = open_writer(test_temp_path("refused"), "sigmf", 1);
+    ozma_error error;
+    ck_assert_int_eq(ozma_writer_begin(writer, &info, &error), OZMA_ERROR_USAGE);
+    ck_assert_ptr_eq(strstr(error.message, info.path), error.message);
+    ozma_writer_discard(writer);
+}
+
 Suite *formats_suite(void)
 {
     Suite *suite = suite_create("formats");
@@ -189,5 +234,8 @@ Suite *formats_suite(void)
     tcase_add_test(tests, sigmf_describes_the_recording);
     tcase_add_test(tests, table_shows_twenty_and_never_cuts_the_strongest);
     tcase_add_test(tests, table_keeps_its_columns_with_extreme_values);
+    tcase_add_test(tests, table_has_the_columns_that_the_search_can_fill);
+    tcase_add_test(tests, a_drifting_hit_in_a_spectrogram_has_its_pointing_and_no_fft);
+    tcase_add_loop_test(tests, sigmf_refuses_what_it_cannot_describe_before_any_hit, 0, 2);
     return suite;
 }

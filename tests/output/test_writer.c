@@ -12,6 +12,7 @@ static const struct {
 } extensions[] = {
     {"a.CSV", "file,kind"}, {"a.jsonl", "{\"file\""},  {"a.ndjson", "{\"file\""},
     {"a.txt", "kind  "},    {"a.sigmf-meta", "{\n  "}, {"plain", "file,kind"},
+    {"a.dat", "# ---"},
 };
 
 static void write_recording(ozma_writer *writer, const char *name)
@@ -19,6 +20,7 @@ static void write_recording(ozma_writer *writer, const char *name)
     ozma_info info = example_info();
     info.path = name;
     ozma_hit hit = example_hit();
+    ozma_writer_describe_search(writer, &steady_search);
     ck_assert_int_eq(ozma_writer_begin(writer, &info, NULL), OZMA_OK);
     ck_assert_int_eq(ozma_writer_add(writer, &hit, NULL), OZMA_OK);
     ck_assert_int_eq(ozma_writer_end(writer, NULL), OZMA_OK);
@@ -78,6 +80,7 @@ START_TEST(a_failed_write_fails_the_commit)
     ozma_writer *writer = open_writer("/dev/full", ozma_result_format_name((size_t)_i), 1);
     ozma_info info = example_info();
     ozma_hit hit = example_hit();
+    ozma_writer_describe_search(writer, &steady_search);
     ozma_writer_begin(writer, &info, NULL);
     ozma_writer_add(writer, &hit, NULL);
     ozma_writer_end(writer, NULL);
