@@ -29,7 +29,7 @@ PKG_CHECK_MODULES([CHECK], [check >= 0.12], [],
 AC_ARG_WITH([hdf5],
             [AS_HELP_STRING([--without-hdf5], [neither read nor write HDF5 (.h5) files])])
 AS_IF([test "x$with_hdf5" != xno],
-      [PKG_CHECK_MODULES([HDF5], [hdf5 >= 1.10.2], [],
+      [PKG_CHECK_MODULES([HDF5], [hdf5 >= 1.10.5], [],
                          [AC_MSG_ERROR([libhdf5 is missing: install it, set HDF5_CFLAGS and HDF5_LIBS, or use --without-hdf5])])
        AC_DEFINE([HAVE_HDF5], [1], [Whether libhdf5 is used.])],
       [HDF5_CFLAGS= HDF5_LIBS=])

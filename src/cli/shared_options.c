@@ -33,6 +33,30 @@ const char *cli_threads(const char *text, void *value)
     return NULL;
 }
 
+static const char *parse_coarse_channels(const char *text, void *value)
+{
+    uint64_t count;
+    if (cli_count(text, &count) || count < 1 || count > INT32_MAX)
+        return "a whole number above 0";
+    *(unsigned *)value = (unsigned)count;
+    return NULL;
+}
+
+static const char *parse_if(const char *text, void *value)
+{
+    uint64_t feed;
+    if (cli_count(text, &feed) || feed >= OZMA_MAX_IFS)
+        return "numbers from 0 to 31, such as 0,1";
+    *(uint32_t *)value |= UINT32_C(1) << feed;
+    return NULL;
+}
+
+static const char *parse_ifs(const char *text, void *value)
+{
+    *(uint32_t *)value = 0;
+    return cli_each_item(text, parse_if, value);
+}
+
 #define INPUT(member) offsetof(ozma_open_options, member)
 const cli_option cli_input_options[] = {
     {"type", "TYPE", cli_sample_type, INPUT(type),
@@ -45,6 +69,10 @@ const cli_option cli_input_options[] = {
     {"iq", NULL, parse_iq, INPUT(channel_use), "read a sound file's channels as I and Q", 0},
     {"real", NULL, parse_real, INPUT(channel_use), "read each channel as a real signal", 0},
     {"swap-iq", NULL, cli_switch, INPUT(swap_iq), "Q comes before I (the spectrum is mirrored)", 0},
+    {"coarse-channels", "N", parse_coarse_channels, INPUT(coarse_channels),
+     "coarse channels in a spectrogram", 0},
+    {"ifs", "I[,I...]", parse_ifs, INPUT(summed_ifs),
+     "IFs of a spectrogram that add up to its total power, counted from 0", 0},
     {0},
 };
 

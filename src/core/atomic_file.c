@@ -19,7 +19,7 @@ enum {
 
 struct oz_atomic_file {
     FILE *stream;
-    bool is_direct;
+    bool is_direct, skips_sync;
     char name[PATH_MAX];   /* for messages */
     char target[PATH_MAX]; /* the path, with links followed */
     char draft[PATH_MAX];  /* where the unfinished content is; empty while it has no name */
@@ -210,10 +210,24 @@ ozma_status oz_atomic_file_flush(oz_atomic_file *file, ozma_error *error)
     return OZMA_OK;
 }
 
-static bool publish(oz_atomic_file *file)
+void oz_atomic_file_skip_sync(oz_atomic_file *file)
+{
+    file->skips_sync = true;
+}
+
+static bool settle_content(const oz_atomic_file *file)
 {
     /* EINVAL: this file system has no such operation. */
-    if (fsync(fileno(file->stream)) != 0 && errno != EINVAL)
+    if (!file->skips_sync)
+        return fsync(fileno(file->stream)) == 0 || errno == EINVAL;
+    /* NFS reports a full disk when any descriptor is closed. */
+    int copy = fcntl(fileno(file->stream), F_DUPFD_CLOEXEC, 0);
+    return copy >= 0 && close(copy) == 0;
+}
+
+static bool publish(oz_atomic_file *file)
+{
+    if (!settle_content(file))
         return false;
     if (file->draft[0] == '\0') {
         if (link_nameless(file, file->target) == 0)
@@ -242,10 +256,10 @@ ozma_status oz_atomic_file_commit(oz_atomic_file *file, ozma_error *error)
 {
     ozma_status status = oz_atomic_file_flush(file, error);
     if (status == OZMA_OK && !file->is_direct) {
-        if (publish(file))
-            sync_folder(file->target);
-        else
+        if (!publish(file))
             status = report(file, error);
+        else if (!file->skips_sync)
+            sync_folder(file->target);
     }
     if (fclose(file->stream) != 0 && status == OZMA_OK)
         status = report(file, error);

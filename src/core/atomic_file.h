@@ -22,6 +22,9 @@ ozma_status oz_atomic_file_write(oz_atomic_file *file, const void *data, size_t 
                                  ozma_error *error);
 ozma_status oz_atomic_file_flush(oz_atomic_file *file, ozma_error *error);
 
+/* Leaves it to the system when the content reaches the disk, which is several times quicker for
+ * bulk data that can be made again. A power cut soon after the commit may then damage the file. */
+void oz_atomic_file_skip_sync(oz_atomic_file *file);
 /* Puts the content on the disk and then at the path. Releases `file`, even on failure. */
 ozma_status oz_atomic_file_commit(oz_atomic_file *file, ozma_error *error);
 /* Releases `file`, which may be NULL, and leaves the path as it was. */

@@ -8,14 +8,6 @@
 
 #define BLOCK_BYTES 8192
 
-static uint64_t get_big_endian(const uint8_t *bytes, size_t count)
-{
-    uint64_t value = 0;
-    for (size_t i = 0; i < count; i++)
-        value = value << 8 | bytes[i];
-    return value;
-}
-
 static uint8_t *put_big_endian(uint8_t *bytes, size_t count, uint64_t value)
 {
     for (size_t i = count; i-- > 0; value >>= 8)
@@ -56,14 +48,14 @@ size_t oz_bitshuffle_encode(const void *elements, size_t count, size_t size, voi
 
 size_t oz_bitshuffle_parse_header(const uint8_t *header, size_t count, size_t size)
 {
-    size_t block_bytes = (size_t)get_big_endian(header + 8, 4);
-    bool is_sound = get_big_endian(header, 8) == count * size && block_bytes % (8 * size) == 0;
+    size_t block_bytes = (size_t)oz_big_endian(header + 8, 4);
+    bool is_sound = oz_big_endian(header, 8) == count * size && block_bytes % (8 * size) == 0;
     return is_sound ? block_bytes / size : 0;
 }
 
 size_t oz_bitshuffle_parse_length(const uint8_t *length)
 {
-    return (size_t)get_big_endian(length, OZ_BITSHUFFLE_LENGTH_BYTES);
+    return (size_t)oz_big_endian(length, OZ_BITSHUFFLE_LENGTH_BYTES);
 }
 
 bool oz_bitshuffle_decode_block(const uint8_t *block, size_t length, size_t count, size_t size,

@@ -9,6 +9,7 @@ libcore_la_SOURCES += \
 	src/core/names.c \
 	src/core/numbers.h \
 	src/core/parse.c src/core/parse.h \
+	src/core/path.c src/core/path.h \
 	src/core/pool.c src/core/pool.h \
 	src/core/sample.c src/core/sample.h \
 	src/core/sigproc.c src/core/sigproc.h \

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "core/numbers.h"
+#include "ozma.h"
 
 /* Seconds are rounded to this many parts, so that a whole minute never becomes 59.99999999 s. */
 #define PARTS 1e8
@@ -57,7 +58,7 @@ int oz_telescope_id(const char *name)
     return -1;
 }
 
-const char *oz_telescope_name(int id)
+const char *ozma_telescope_name(int id)
 {
     for (size_t i = 0; i < OZ_COUNT(telescopes); i++)
         if (telescopes[i].id == id)

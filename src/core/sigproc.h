@@ -11,7 +11,5 @@ double oz_sigproc_unpack_angle(double packed);
 
 /* The telescope_id for the name that a recorder writes, or -1. */
 int oz_telescope_id(const char *name);
-/* NULL for an unknown id. */
-const char *oz_telescope_name(int id);
 
 #endif

@@ -169,6 +169,8 @@ ozma_status oz_channels_arrange(ozma_recording *recording, ozma_error *error)
         if (status != OZMA_OK)
             return status;
     }
+    if (use == OZMA_CHANNELS_REAL && info->voltage_bits)
+        return oz_ask(recording, error, "holds complex voltages; leave out --real");
     if (use == OZMA_CHANNELS_IQ && !info->type.is_complex) {
         if (info->channels % 2 == 1)
             return oz_ask(recording, error,

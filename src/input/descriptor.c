@@ -16,6 +16,9 @@ bool ozma_recording_reads_from(const ozma_recording *recording, const char *path
     struct stat part;
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
         return false;
+    for (size_t i = 0; i < recording->sequence.count; i++)
+        if (fstat(recording->sequence.items[i].fd, &part) == 0 && is_same(&part, &file))
+            return true;
     return (fstat(recording->source.fd, &part) == 0 && is_same(&part, &file)) ||
            (stat(recording->file, &part) == 0 && is_same(&part, &file));
 }

@@ -12,8 +12,6 @@ static const struct {
     oz_magic magic;
     const char *description;
 } signatures[] = {
-    {OZ_MAGIC(4, "HEADER_START"), "a SIGPROC filterbank file" UNREAD},
-    {OZ_MAGIC(0, "\x89HDF\r\n"), "an HDF5 file" UNREAD},
     {OZ_MAGIC(0, "SIMPLE  ="), "a FITS file" UNREAD},
     {OZ_MAGIC(0, "<workunit"), "a SETI@home work unit" UNREAD},
     {OZ_MAGIC(0, "\x93NUMPY"), "a NumPy file; write the bare array with tofile()"},
@@ -72,11 +70,8 @@ const char *oz_foreign_description(const oz_head *head)
         if (oz_head_has(head, &signatures[i].magic))
             return signatures[i].description;
 
-    const size_t card = 80;
     const uint8_t *bytes = head->bytes;
     size_t text = text_length(head);
-    if (text >= 2 * card && bytes[8] == '=' && bytes[card + 8] == '=')
-        return "a GUPPI RAW file" UNREAD;
     /* Bytes with a steady offset can all be printable, but they have no words or lines. */
     bool has_breaks = memchr(bytes, '\n', text) || memchr(bytes, ' ', text);
     if ((text == head->count && has_breaks) || is_utf16_text(head))

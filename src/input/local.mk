@@ -3,8 +3,15 @@ libcore_la_SOURCES += \
 	src/input/bands.c \
 	src/input/channels.c src/input/channels.h \
 	src/input/descriptor.c \
+	src/input/filterbank.c \
 	src/input/foreign.c src/input/foreign.h \
+	src/input/guppi.c src/input/guppi.h \
+	src/input/guppi_header.c src/input/guppi_header.h \
+	src/input/guppi_scan.c src/input/guppi_scan.h \
+	src/input/hdf5.c \
+	src/input/keywords.c src/input/keywords.h \
 	src/input/name.c src/input/name.h \
+	src/input/patch.c src/input/patch.h \
 	src/input/raw.c \
 	src/input/reader.c src/input/reader.h \
 	src/input/recording.c src/input/recording.h \
@@ -13,6 +20,14 @@ libcore_la_SOURCES += \
 	src/input/sigmf_meta.c src/input/sigmf_meta.h \
 	src/input/sound.c \
 	src/input/source.c src/input/source.h \
+	src/input/spectrogram.c src/input/spectrogram.h \
 	src/input/stored.c src/input/stored.h \
 	src/input/tar.c src/input/tar.h \
 	src/input/wav.c
+
+if HAVE_HDF5
+libcore_la_SOURCES += \
+	src/input/hdf5_data.c src/input/hdf5_data.h \
+	src/input/hdf5_file.c src/input/hdf5_file.h \
+	src/input/shuffled.c src/input/shuffled.h
+endif

@@ -7,20 +7,9 @@
 
 #include "core/numbers.h"
 #include "core/parse.h"
+#include "core/path.h"
 
 #define DIGITS "0123456789"
-
-const char *oz_base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-const char *oz_extension(const char *path)
-{
-    const char *dot = strrchr(oz_base_name(path), '.');
-    return dot ? dot + 1 : "";
-}
 
 static bool is_digit(char c)
 {

@@ -14,9 +14,4 @@ typedef struct oz_name {
 
 oz_name oz_name_parse(const char *path);
 
-/* What follows the last '/'. */
-const char *oz_base_name(const char *path);
-/* What follows the base name's last '.', or "". */
-const char *oz_extension(const char *path);
-
 #endif

@@ -1,6 +1,7 @@
 /* Headerless samples: whatever no other reader claims. */
 #include <strings.h>
 
+#include "core/path.h"
 #include "input/foreign.h"
 #include "input/reader.h"
 
@@ -38,4 +39,9 @@ static ozma_status raw_open(ozma_recording *recording, const oz_head *head, ozma
     return oz_stored_add(recording, (oz_run){0, recording->source.size}, error);
 }
 
-const oz_reader oz_raw_reader = {raw_probe, raw_open, oz_stored_read, oz_stored_seek, NULL};
+const oz_reader oz_raw_reader = {
+    .probe = raw_probe,
+    .open = raw_open,
+    .read = oz_stored_read,
+    .seek = oz_stored_seek,
+};

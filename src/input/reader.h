@@ -3,15 +3,20 @@
 #ifndef OZMA_INPUT_READER_H
 #define OZMA_INPUT_READER_H
 
+#include <limits.h>
 #include <math.h>
 
+#include "core/array.h"
 #include "core/error.h"
 #include "input/name.h"
+#include "input/recording.h"
 #include "input/source.h"
 #include "input/stored.h"
 
 /* No rate or frequency above this is believed. */
 #define OZ_MAX_HZ 1e15
+/* Longer names in a header are cut. */
+#define OZ_NAME_SIZE 256
 
 /* The start of a file. Of a stream it may be only the first OZ_HEAD_LEAST bytes. */
 #define OZ_HEAD_LEAST 16
@@ -37,13 +42,20 @@ typedef struct oz_reader {
     /* Gives at least one frame and at most `most`, or none at the end. */
     ozma_status (*read)(ozma_recording *recording, void *to, size_t most, size_t *frames,
                         ozma_error *error);
-    /* Moves to a frame of a file. Never called on a stream. */
+    /* Moves to a frame of a file. Called only on sound files, never on a stream. */
     ozma_status (*seek)(ozma_recording *recording, uint64_t frame, ozma_error *error);
+    /* As oz_recording_read_at, for samples in a file that are not `stored`. May be NULL. */
+    ozma_status (*read_at)(const ozma_recording *recording, uint64_t offset, void *to, size_t bytes,
+                           ozma_error *error);
+    /* A spectrogram has this in place of the three above. Reads one IF, in any thread. */
+    ozma_status (*read_powers)(const ozma_recording *recording, unsigned feed, oz_cutout cutout,
+                               float *to, ozma_error *error);
     /* Releases `state`, even if open failed. May be NULL. */
     void (*close)(ozma_recording *recording);
 } oz_reader;
 
 extern const oz_reader oz_wav_reader, oz_sigmf_reader, oz_sound_reader, oz_raw_reader;
+extern const oz_reader oz_filterbank_reader, oz_hdf5_reader, oz_guppi_reader;
 
 struct ozma_recording {
     ozma_info info;
@@ -54,6 +66,8 @@ struct ozma_recording {
     char *file;         /* what was opened for it */
     const char *member; /* which recording of an archive, or NULL */
     oz_source source;
+    OZ_ARRAY(oz_source) sequence; /* all the files, in order, of a recording that has several */
+    char source_name[OZ_NAME_SIZE], raw_file[OZ_NAME_SIZE]; /* room for what `info` points to */
 
     const oz_reader *reader;
     void *state;
@@ -78,9 +92,20 @@ void oz_recording_set_error(const ozma_recording *recording, ozma_error *error, 
 #define oz_ask(recording, error, ...) \
     (oz_recording_set_error(recording, error, OZMA_ERROR_USAGE, __VA_ARGS__), OZMA_ERROR_USAGE)
 
+/* Refuses a header whose entry `name` is impossible, or absent (NaN). */
+ozma_status oz_refuse_value(const ozma_recording *recording, const char *name, double value,
+                            ozma_error *error);
+/* For a format that is read out of order. */
+ozma_status oz_recording_require_file(const ozma_recording *recording, ozma_error *error);
+
 static inline double oz_first_known(double preferred, double otherwise)
 {
     return isnan(preferred) ? otherwise : preferred;
+}
+
+static inline int oz_integer_or(double value, int otherwise)
+{
+    return fabs(value) <= INT_MAX ? (int)value : otherwise;
 }
 
 /* From the options, else the file, else its name. */

@@ -9,14 +9,17 @@
 #include "core/parse.h"
 #include "core/sample.h"
 #include "input/channels.h"
+#include "input/guppi.h"
 #include "input/reader.h"
 #include "input/sigmf.h"
+#include "input/spectrogram.h"
 
 #define MIN_RATE_HZ 1e-6
 
 /* In the order in which they are asked. The last claims anything. */
-static const oz_reader *const readers[] = {&oz_wav_reader, &oz_sigmf_reader, &oz_sound_reader,
-                                           &oz_raw_reader};
+static const oz_reader *const readers[] = {
+    &oz_wav_reader,   &oz_filterbank_reader, &oz_hdf5_reader, &oz_guppi_reader,
+    &oz_sigmf_reader, &oz_sound_reader,      &oz_raw_reader};
 
 void ozma_open_options_init(ozma_open_options *options)
 {
@@ -74,6 +77,8 @@ static void warn_of_guess(const ozma_recording *recording, double hz, const char
 static ozma_status settle_rate(ozma_recording *recording, ozma_error *error)
 {
     ozma_info *info = &recording->info;
+    if (info->is_spectrogram)
+        return OZMA_OK;
     bool is_from_name = isnan(recording->options.rate_hz) && isnan(info->rate_hz);
     info->rate_hz = oz_recording_rate(recording);
     char number[OZ_NUMBER_SIZE];
@@ -125,6 +130,10 @@ static ozma_status settle_center_and_start(ozma_recording *recording, ozma_error
         return oz_refuse(recording, error, "the centre frequency is impossible; add --center");
     info->start_mjd = oz_first_known(recording->options.start_mjd,
                                      oz_first_known(info->start_mjd, name->start_mjd));
+    if (info->is_spectrogram)
+        info->spectrogram.first_hz += info->center_hz - own_center_hz;
+    if (info->voltage_bits && !isnan(recording->options.start_mjd))
+        info->provenance.scan_start_mjd = info->start_mjd;
     if (recording->segment_count > 1)
         settle_segments(recording, own_center_hz);
     return OZMA_OK;
@@ -132,10 +141,15 @@ static ozma_status settle_center_and_start(ozma_recording *recording, ozma_error
 
 static ozma_status settle_samples(ozma_recording *recording, ozma_error *error)
 {
+    const ozma_open_options *options = &recording->options;
+    if (recording->info.is_spectrogram)
+        return oz_spectrogram_settle(recording, error);
+    if (options->coarse_channels || options->summed_ifs)
+        oz_recording_warn(recording, "holds samples, so --coarse-channels and --ifs do nothing");
     oz_channels_apply_type(recording);
     if (recording->reader->read == oz_stored_read)
         oz_stored_count(recording);
-    if (recording->info.samples == 0)
+    if (recording->info.samples == 0 && !(recording->info.voltage_bits && options->rate_optional))
         return oz_refuse(recording, error, "holds no samples");
     return oz_channels_arrange(recording, error);
 }
@@ -143,7 +157,7 @@ static ozma_status settle_samples(ozma_recording *recording, ozma_error *error)
 static ozma_status open_recording(ozma_recording *recording, ozma_error *error)
 {
     static ozma_status (*const steps[])(ozma_recording *, ozma_error *) = {
-        check_options, oz_sigmf_locate, open_reader,
+        check_options, oz_sigmf_locate, oz_guppi_locate,         open_reader,
         settle_rate,   settle_samples,  settle_center_and_start,
     };
     if (!recording->path)
@@ -185,12 +199,27 @@ const ozma_info *ozma_recording_info(const ozma_recording *recording)
     return &recording->info;
 }
 
+bool oz_recording_has_random_access(const ozma_recording *recording)
+{
+    return recording->reader->read_at || recording->stored.extent_count > 0;
+}
+
+ozma_status oz_recording_read_at(const ozma_recording *recording, uint64_t offset, void *to,
+                                 size_t bytes, ozma_error *error)
+{
+    if (recording->reader->read_at)
+        return recording->reader->read_at(recording, offset, to, bytes, error);
+    return oz_stored_read_at(recording, offset, to, bytes, error);
+}
+
 ozma_status oz_recording_read(ozma_recording *recording, void *to, size_t capacity, size_t *bytes,
                               ozma_error *error)
 {
     size_t frame = oz_frame_bytes(recording->info.type, recording->info.channels);
     size_t frames = capacity / frame;
     *bytes = 0;
+    if (recording->info.is_spectrogram)
+        return oz_ask(recording, error, "is a spectrogram, which holds no samples");
     if (frames == 0)
         return oz_ask(recording, error, "a buffer of %zu bytes cannot hold one frame", capacity);
     if (recording->ahead_taken < recording->ahead_bytes) {
@@ -212,6 +241,9 @@ void ozma_recording_close(ozma_recording *recording)
     if (recording->reader && recording->reader->close)
         recording->reader->close(recording);
     oz_source_close(&recording->source);
+    for (size_t i = 0; i < recording->sequence.count; i++)
+        oz_source_close(&recording->sequence.items[i]);
+    free(recording->sequence.items);
     free(recording->stored.extents);
     free(recording->segments);
     free(recording->ahead);

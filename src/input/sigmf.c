@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/numbers.h"
+#include "core/path.h"
 #include "input/sigmf_meta.h"
 #include "input/tar.h"
 
@@ -197,4 +198,9 @@ static bool sigmf_probe(const ozma_recording *recording, const oz_head *head)
             oz_head_has(head, &tar_magic));
 }
 
-const oz_reader oz_sigmf_reader = {sigmf_probe, sigmf_open, oz_stored_read, oz_stored_seek, NULL};
+const oz_reader oz_sigmf_reader = {
+    .probe = sigmf_probe,
+    .open = sigmf_open,
+    .read = oz_stored_read,
+    .seek = oz_stored_seek,
+};

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "core/numbers.h"
+#include "core/path.h"
 #include "core/sample.h"
 #include "input/reader.h"
 
@@ -279,4 +280,10 @@ static bool sound_probe(const ozma_recording *recording, const oz_head *head)
     return false;
 }
 
-const oz_reader oz_sound_reader = {sound_probe, sound_open, sound_read, sound_seek, sound_close};
+const oz_reader oz_sound_reader = {
+    .probe = sound_probe,
+    .open = sound_open,
+    .read = sound_read,
+    .seek = sound_seek,
+    .close = sound_close,
+};

@@ -6,7 +6,6 @@
 #include "core/numbers.h"
 #include "core/sample.h"
 #include "input/reader.h"
-#include "input/recording.h"
 
 ozma_status oz_stored_add(ozma_recording *recording, oz_run run, ozma_error *error)
 {
@@ -84,13 +83,8 @@ static size_t find_extent(const oz_stored *stored, uint64_t position)
     return low;
 }
 
-bool oz_recording_has_random_access(const ozma_recording *recording)
-{
-    return recording->stored.extent_count > 0;
-}
-
-ozma_status oz_recording_read_at(const ozma_recording *recording, uint64_t offset, void *to,
-                                 size_t bytes, ozma_error *error)
+ozma_status oz_stored_read_at(const ozma_recording *recording, uint64_t offset, void *to,
+                              size_t bytes, ozma_error *error)
 {
     const oz_stored *stored = &recording->stored;
     uint64_t position = stored_size(recording, offset);
@@ -152,7 +146,7 @@ ozma_status oz_stored_read(ozma_recording *recording, void *to, size_t most, siz
     uint64_t first = stored->next_frame;
     *frames = (size_t)OZ_MIN(most, recording->info.samples - first);
     stored->next_frame += *frames;
-    return oz_recording_read_at(recording, first * frame, to, *frames * frame, error);
+    return oz_stored_read_at(recording, first * frame, to, *frames * frame, error);
 }
 
 ozma_status oz_stored_seek(ozma_recording *recording, uint64_t frame, ozma_error *error)

@@ -34,6 +34,9 @@ ozma_status oz_stored_add(ozma_recording *recording, oz_run run, ozma_error *err
 /* Sets info.samples, once the type is settled. */
 void oz_stored_count(ozma_recording *recording);
 
+ozma_status oz_stored_read_at(const ozma_recording *recording, uint64_t offset, void *to,
+                              size_t bytes, ozma_error *error);
+
 /* For an oz_reader. */
 ozma_status oz_stored_read(ozma_recording *recording, void *to, size_t most, size_t *frames,
                            ozma_error *error);

@@ -285,4 +285,10 @@ static bool wav_probe(const ozma_recording *recording, const oz_head *head)
     return false;
 }
 
-const oz_reader oz_wav_reader = {wav_probe, wav_open, oz_stored_read, oz_stored_seek, wav_close};
+const oz_reader oz_wav_reader = {
+    .probe = wav_probe,
+    .open = wav_open,
+    .read = oz_stored_read,
+    .seek = oz_stored_seek,
+    .close = wav_close,
+};

@@ -11,8 +11,8 @@
 #include "core/error.h"
 #include "core/numbers.h"
 #include "core/parse.h"
+#include "core/path.h"
 #include "core/sigproc.h"
-#include "input/name.h"
 #include "output/held.h"
 
 #define RULE "--------------------------"

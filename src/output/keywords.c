@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "core/numbers.h"
+#include "core/path.h"
 #include "core/sigproc.h"
-#include "input/name.h"
 #include "output/text.h"
 
 enum {

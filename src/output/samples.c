@@ -8,8 +8,8 @@
 #include "core/atomic_file.h"
 #include "core/error.h"
 #include "core/numbers.h"
+#include "core/path.h"
 #include "core/sample.h"
-#include "input/name.h"
 #include "output/headers.h"
 
 typedef enum container {

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 
 #include "core/numbers.h"
+#include "core/path.h"
 #include "core/sample.h"
-#include "input/name.h"
 #include "output/fields.h"
 #include "output/headers.h"
 #include "output/held.h"

@@ -8,7 +8,7 @@
 #include "core/atomic_file.h"
 #include "core/error.h"
 #include "core/numbers.h"
-#include "input/name.h"
+#include "core/path.h"
 #include "output/spectrogram_format.h"
 
 /* So that no offset overflows. */

@@ -6,6 +6,7 @@
 
 #define OZMA_UNKNOWN_LENGTH UINT64_MAX
 #define OZMA_MAX_CHANNELS 1024
+#define OZMA_MAX_IFS 32
 
 /* A stretch without a retune or a gap. It lasts until the next one starts. */
 typedef struct ozma_segment {
@@ -76,6 +77,9 @@ typedef struct ozma_info {
     ozma_provenance provenance;
 } ozma_info;
 
+/* For a telescope_id; NULL if it is unknown. */
+const char *ozma_telescope_name(int id);
+
 /* Describes a stream of one channel with nothing else known. */
 void ozma_info_init(ozma_info *info, ozma_sample_type type, double rate_hz);
 
@@ -93,7 +97,7 @@ typedef struct ozma_open_options {
     bool swap_iq;
     unsigned coarse_channels; /* in a spectrogram; 0 leaves that to the file */
     uint32_t summed_ifs;      /* see ozma_spectrogram; 0 leaves that to the data */
-    bool rate_optional;       /* open the file even if its rate cannot be known */
+    bool rate_optional;       /* to describe a file: open it without a rate, or a whole RAW block */
     ozma_warnings warnings;
 } ozma_open_options;
 

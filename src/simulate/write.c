@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "core/numbers.h"
+#include "core/path.h"
 #include "input/name.h"
 #include "simulate/formats.h"
 

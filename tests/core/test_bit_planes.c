@@ -14,7 +14,7 @@ START_TEST(planes_follow_the_definition)
 {
     size_t count = shapes[_i].count;
     size_t size = shapes[_i].size;
-    uint8_t *elements = malloc(count * size);
+    uint8_t *elements = calloc(count, size);
     uint8_t *planes = calloc(count, size);
     uint8_t *found = malloc(count * size);
     uint64_t seed = 5;

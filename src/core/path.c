@@ -1,0 +1,15 @@
+#include "core/path.h"
+
+#include <string.h>
+
+const char *oz_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *oz_extension(const char *path)
+{
+    const char *dot = strrchr(oz_base_name(path), '.');
+    return dot ? dot + 1 : "";
+}

@@ -1,0 +1,9 @@
+#ifndef OZMA_INPUT_GUPPI_H
+#define OZMA_INPUT_GUPPI_H
+
+#include "input/reader.h"
+
+/* If the recording's file is absent, but is the stem of a scan, replaces it by the scan's first. */
+ozma_status oz_guppi_locate(ozma_recording *recording, ozma_error *error);
+
+#endif

@@ -1,0 +1,161 @@
+/* Breakthrough Listen's HDF5: the dataset /data, with SIGPROC's keywords as its attributes. */
+#include "input/keywords.h"
+
+/* The signature follows a user block, if there is one. */
+static bool hdf5_probe(const ozma_recording *recording, const oz_head *head)
+{
+    (void)recording;
+    oz_magic signature = OZ_MAGIC(0, "\x89HDF\r\n\x1a\n");
+    while (signature.offset < head->count && !oz_head_has(head, &signature))
+        signature.offset = signature.offset ? 2 * signature.offset : 512;
+    return signature.offset < head->count;
+}
+
+#ifdef HAVE_HDF5
+#include <string.h>
+
+#include "core/numbers.h"
+#include "input/hdf5_data.h"
+
+/* For chunks that the library decodes, so that neighbouring reads do not decode them again. */
+#define CACHE_BYTES (128 * OZ_MIB)
+#define CACHE_SLOTS 10007
+
+typedef struct {
+    oz_hdf5_file file;
+    hid_t dataset;
+    oz_hdf5_data *data;
+} hdf5;
+
+static void read_text(hid_t attribute, hid_t type, char text[OZ_NAME_SIZE])
+{
+    hid_t wanted = H5Tcopy(H5T_C_S1);
+    H5Tset_cset(wanted, H5Tget_cset(type));
+    char *held = NULL;
+    if (H5Tis_variable_str(type) > 0) {
+        if (H5Tset_size(wanted, H5T_VARIABLE) >= 0 && H5Aread(attribute, wanted, &held) >= 0 &&
+            held)
+            snprintf(text, OZ_NAME_SIZE, "%s", held);
+        H5free_memory(held);
+    } else if (H5Tset_size(wanted, OZ_NAME_SIZE) < 0 || H5Aread(attribute, wanted, text) < 0) {
+        text[0] = '\0';
+    }
+    oz_hdf5_release(wanted);
+}
+
+/* An attribute that is not one value of the right kind counts as absent. */
+static void read_keyword(hid_t dataset, const oz_keyword *keyword, void *value)
+{
+    if (H5Aexists(dataset, keyword->name) <= 0)
+        return;
+    hid_t attribute = H5Aopen(dataset, keyword->name, H5P_DEFAULT);
+    hid_t space = H5Aget_space(attribute);
+    hid_t type = H5Aget_type(attribute);
+    bool is_single = H5Sget_simple_extent_npoints(space) == 1;
+    if (is_single && keyword->type == OZ_KEYWORD_TEXT && H5Tget_class(type) == H5T_STRING)
+        read_text(attribute, type, value);
+    else if (is_single && keyword->type != OZ_KEYWORD_TEXT && oz_hdf5_is_number(type))
+        H5Aread(attribute, H5T_NATIVE_DOUBLE, value);
+    oz_hdf5_release(type);
+    oz_hdf5_release(space);
+    oz_hdf5_release(attribute);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the library sets the signature. */
+static herr_t refuse_link(const char *from_file, const char *from_group, const char *file,
+                          const char *object, unsigned *flags, hid_t access, void *is_linked)
+{
+    (void)from_file, (void)from_group, (void)file, (void)object, (void)flags, (void)access;
+    *(bool *)is_linked = true;
+    return -1;
+}
+
+static ozma_status open_dataset(ozma_recording *recording, hdf5 *file, const oz_hdf5_visit *visit,
+                                ozma_error *error)
+{
+    if (!oz_hdf5_file_open(&file->file, &recording->source))
+        return oz_refuse(recording, error, "is an HDF5 file that is %s (%s)",
+                         strstr(visit->cause, "truncated") ? "cut short" : "damaged", visit->cause);
+    if (H5Lexists(file->file.id, "data", H5P_DEFAULT) == 0)
+        return oz_refuse(recording, error,
+                         "is an HDF5 file, but not a filterbank: it has no dataset /data");
+    bool is_linked = false;
+    hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
+    H5Pset_chunk_cache(access, CACHE_SLOTS, CACHE_BYTES, 1);
+    if (H5Pset_elink_cb(access, refuse_link, &is_linked) >= 0)
+        file->dataset = H5Dopen2(file->file.id, "data", access);
+    oz_hdf5_release(access);
+    if (is_linked)
+        return oz_refuse(recording, error,
+                         "its data lie in other files, which Ozma does not follow");
+    if (file->dataset < 0)
+        return oz_refuse(recording, error, "its dataset /data cannot be opened (%s)", visit->cause);
+    return oz_hdf5_data_open(recording, &file->file, file->dataset, &file->data, error);
+}
+
+static ozma_status hdf5_open(ozma_recording *recording, const oz_head *head, ozma_error *error)
+{
+    (void)head;
+    recording->info.format = "hdf5";
+    ozma_status status = oz_recording_require_file(recording, error);
+    if (status != OZMA_OK)
+        return status;
+    hdf5 *file = recording->state = calloc(1, sizeof *file);
+    if (!file)
+        return oz_out_of_memory(error);
+    file->dataset = -1;
+    oz_keywords keywords;
+    oz_keywords_init(&keywords);
+    oz_hdf5_visit visit;
+    oz_hdf5_enter(&visit);
+    status = open_dataset(recording, file, &visit, error);
+    for (const oz_keyword *keyword = oz_keyword_table; keyword->name && status == OZMA_OK;
+         keyword++)
+        read_keyword(file->dataset, keyword, oz_keyword_value(&keywords, keyword));
+    oz_hdf5_leave(&visit);
+    if (status != OZMA_OK)
+        return status;
+    oz_hdf5_data_warn(file->data);
+    return oz_keywords_apply(&keywords, recording, error);
+}
+
+static ozma_status hdf5_read(const ozma_recording *recording, unsigned feed, oz_cutout cutout,
+                             float *to, ozma_error *error)
+{
+    return oz_hdf5_data_read(((const hdf5 *)recording->state)->data, feed, cutout, to, error);
+}
+
+static void hdf5_close(ozma_recording *recording)
+{
+    hdf5 *file = recording->state;
+    if (!file)
+        return;
+    oz_hdf5_data_free(file->data);
+    oz_hdf5_visit visit;
+    oz_hdf5_enter(&visit);
+    oz_hdf5_release(file->dataset);
+    oz_hdf5_file_close(&file->file);
+    oz_hdf5_leave(&visit);
+    free(file);
+}
+
+const oz_reader oz_hdf5_reader = {
+    .probe = hdf5_probe,
+    .open = hdf5_open,
+    .read_powers = hdf5_read,
+    .close = hdf5_close,
+};
+
+#else
+
+static ozma_status hdf5_open(ozma_recording *recording, const oz_head *head, ozma_error *error)
+{
+    (void)head;
+    return oz_refuse(recording, error,
+                     "is an HDF5 file, and this Ozma was built --without-hdf5; "
+                     "install libhdf5 (libhdf5-dev in Debian) and build it again");
+}
+
+const oz_reader oz_hdf5_reader = {.probe = hdf5_probe, .open = hdf5_open};
+
+#endif
