@@ -20,6 +20,7 @@ double cli_now(void)
 cli_progress cli_progress_start(const ozma_info *info, bool quiet)
 {
     return (cli_progress){.is_wanted = !quiet && isatty(STDERR_FILENO),
+                          .speed_unit = info->is_spectrogram ? "values/s" : "samples/s",
                           .rate_hz = info->rate_hz,
                           .started = cli_now()};
 }
@@ -31,7 +32,7 @@ void cli_progress_update(cli_progress *progress, uint64_t done, uint64_t total)
         return;
     progress->next_update = now + UPDATE_SECONDS;
     double elapsed = now - progress->started;
-    cli_phrase speed = cli_format_si((double)done / elapsed, 3, "samples/s");
+    cli_phrase speed = cli_format_si((double)done / elapsed, 3, progress->speed_unit);
     if (total == OZMA_UNKNOWN_LENGTH) {
         cli_status("%s of signal, %s; Ctrl-C finishes",
                    cli_format_seconds((double)done / progress->rate_hz).text, speed.text);

@@ -6,12 +6,18 @@
 
 typedef struct cli_progress {
     bool is_wanted;
+    const char *speed_unit;
     double rate_hz;
     double started, next_update;
 } cli_progress;
 
 /* Seconds on a steady clock. */
 double cli_now(void);
+
+static inline bool cli_is_stream(const ozma_info *info)
+{
+    return !info->is_spectrogram && info->samples == OZMA_UNKNOWN_LENGTH;
+}
 
 cli_progress cli_progress_start(const ozma_info *info, bool quiet);
 /* `total` is OZMA_UNKNOWN_LENGTH for a stream. */

@@ -2,44 +2,102 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "cli/messages.h"
+#include "cli/progress.h"
 #include "cli/units.h"
 
-static void report_recording(const ozma_info *info)
+static void report_spectrogram(const ozma_info *info)
 {
-    bool is_stream = info->samples == OZMA_UNKNOWN_LENGTH;
-    char channels[32] = "";
-    if (info->channels > 1)
-        snprintf(channels, sizeof channels, ", %u channels", info->channels);
+    const ozma_spectrogram *file = &info->spectrogram;
+    char channels[96] = "";
+    if (file->coarse_bins)
+        snprintf(channels, sizeof channels, ", in coarse channels of %" PRIu64, file->coarse_bins);
+    cli_note("Input:     %s: %s of spectra, %s by %s%s", info->path,
+             cli_format_seconds((double)file->rows * file->row_s).text,
+             cli_format_count(file->rows, "row").text, cli_format_count(file->bins, "bin").text,
+             channels);
+}
+
+/* Adds ", 3 antennas" and the like, but nothing for one. */
+static void add_several(cli_phrase *list, unsigned count, const char *plural)
+{
+    const size_t used = strlen(list->text);
+    if (count > 1)
+        snprintf(list->text + used, sizeof list->text - used, ", %u %s", count, plural);
+}
+
+static void report_samples(const ozma_info *info)
+{
+    cli_phrase parts = {""};
+    add_several(&parts, info->coarse_channels, "coarse channels");
+    add_several(&parts, info->antennas, "antennas");
+    add_several(&parts, info->channels, info->polarized ? "polarisations" : "channels");
     cli_note("Input:     %s: %s of %s samples (%s) at %s%s", info->path,
-             is_stream ? "a stream"
-                       : cli_format_seconds((double)info->samples / info->rate_hz).text,
+             cli_is_stream(info) ? "a stream"
+                                 : cli_format_seconds((double)info->samples / info->rate_hz).text,
              info->type.is_complex ? "I/Q" : "real", ozma_sample_type_name(info->type),
-             cli_format_si(info->rate_hz, 10, "Hz").text, channels);
+             cli_format_si(info->rate_hz, 10, "Hz").text, parts.text);
+}
+
+static cli_phrase describe_threshold(const ozma_info *info, const ozma_search_options *options)
+{
+    cli_phrase threshold;
+    if (isnan(options->snr))
+        snprintf(threshold.text, sizeof threshold.text, "--false-alarms %g%s",
+                 options->false_alarms, cli_is_stream(info) ? " (an hour)" : "");
+    else
+        snprintf(threshold.text, sizeof threshold.text, "--snr %g", options->snr);
+    return threshold;
+}
+
+static cli_phrase describe_drift(const ozma_summary *plan)
+{
+    cli_phrase drift = {""};
+    if (plan->min_drift_hz_s > 0)
+        snprintf(drift.text, sizeof drift.text, " --min-drift %g --max-drift %g",
+                 plan->min_drift_hz_s, plan->max_drift_hz_s);
+    else if (plan->max_drift_hz_s > 0)
+        snprintf(drift.text, sizeof drift.text, " --max-drift %g", plan->max_drift_hz_s);
+    return drift;
 }
 
 void cli_report_plan(const ozma_info *info, const ozma_search_options *options,
                      const ozma_summary *plan)
 {
-    report_recording(info);
-    char threshold[64];
-    if (isnan(options->snr))
-        snprintf(threshold, sizeof threshold, "--false-alarms %g%s", options->false_alarms,
-                 info->samples == OZMA_UNKNOWN_LENGTH ? " (an hour)" : "");
-    else
-        snprintf(threshold, sizeof threshold, "--snr %g", options->snr);
-    cli_note("Settings:  --average %" PRIu32 " --window %s %s", plan->average,
-             ozma_window_name(plan->window), threshold);
+    char window[48] = "";
+    if (info->is_spectrogram) {
+        report_spectrogram(info);
+    } else {
+        report_samples(info);
+        snprintf(window, sizeof window, " --window %s", ozma_window_name(plan->window));
+    }
+    cli_note("Settings:  --average %" PRIu32 "%s %s%s", plan->average, window,
+             describe_threshold(info, options).text, describe_drift(plan).text);
     for (size_t i = 0; i < plan->resolution_count; i++) {
         const ozma_resolution *resolution = &plan->resolutions[i];
-        cli_note("           --fft %" PRIu32 ": bins of %s, rows of %s", resolution->fft,
+        char fft[32] = "";
+        if (!info->is_spectrogram)
+            snprintf(fft, sizeof fft, "--fft %" PRIu32 ": ", resolution->fft);
+        cli_note("           %sbins of %s, rows of %s", fft,
                  cli_format_si(resolution->bin_hz, 3, "Hz").text,
                  cli_format_seconds(resolution->row_s).text);
     }
 }
 
-static void report_sensitivity(const char *label, const ozma_resolution *resolution)
+static void report_noise(const ozma_summary *summary)
+{
+    char pedestal[64] = "";
+    if (summary->pedestal != 0)
+        snprintf(pedestal, sizeof pedestal, ", after adding %.4g to every value",
+                 summary->pedestal);
+    cli_note("Noise:     as of %.4g spectra summed%s", summary->resolutions[0].noise_shape,
+             pedestal);
+}
+
+static void report_sensitivity(const ozma_info *info, const char *label,
+                               const ozma_resolution *resolution)
 {
     char spikes[48] = "";
     char tones[48] = "";
@@ -47,9 +105,12 @@ static void report_sensitivity(const char *label, const ozma_resolution *resolut
         snprintf(spikes, sizeof spikes, "%.4g (spike)", resolution->spike_power);
     if (!isnan(resolution->tone_power))
         snprintf(tones, sizeof tones, "%.4g (tone)", resolution->tone_power);
+    char fft[32] = "";
+    if (!info->is_spectrogram)
+        snprintf(fft, sizeof fft, " at FFT %" PRIu32, resolution->fft);
     if (*spikes || *tones)
-        cli_note("%-10s weakest findable power %s%s%s at FFT %" PRIu32, label, spikes,
-                 *spikes && *tones ? ", " : "", tones, resolution->fft);
+        cli_note("%-10s weakest findable power %s%s%s%s", label, spikes,
+                 *spikes && *tones ? ", " : "", tones, fft);
 }
 
 static void report_damage(const ozma_summary *summary)
@@ -70,13 +131,15 @@ static cli_phrase describe_left_out(const ozma_summary *summary)
     return left_out;
 }
 
-void cli_report_totals(const ozma_summary *summary)
+void cli_report_totals(const ozma_info *info, const ozma_summary *summary)
 {
     cli_note("Covered:   %s, from %.6g to %.6g s",
              cli_format_band(summary->low_hz, summary->high_hz).text, summary->from_s,
              summary->to_s);
+    if (info->is_spectrogram)
+        report_noise(summary);
     for (size_t i = 0; i < summary->resolution_count; i++)
-        report_sensitivity(i == 0 ? "Limit:" : "", &summary->resolutions[i]);
+        report_sensitivity(info, i == 0 ? "Limit:" : "", &summary->resolutions[i]);
     report_damage(summary);
     cli_phrase left_out = describe_left_out(summary);
     cli_note("Found:     %s in %s%s%s", cli_format_count(summary->hits, "hit").text,

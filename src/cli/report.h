@@ -6,7 +6,7 @@
 
 void cli_report_plan(const ozma_info *info, const ozma_search_options *options,
                      const ozma_summary *plan);
-void cli_report_totals(const ozma_summary *summary);
+void cli_report_totals(const ozma_info *info, const ozma_summary *summary);
 /* The one total that a quiet run must still tell. */
 void cli_warn_of_left_out(const ozma_info *info, const ozma_summary *summary);
 

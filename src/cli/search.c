@@ -1,6 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "cli/commands.h"
 #include "cli/interrupt.h"
@@ -69,7 +70,7 @@ static int run_search(job *work, ozma_search *search, ozma_recording *recording)
 {
     ozma_error error = {0};
     const ozma_info *info = ozma_recording_info(recording);
-    cli_set_stream(info->samples == OZMA_UNKNOWN_LENGTH ? recording : NULL);
+    cli_set_stream(cli_is_stream(info) ? recording : NULL);
     ozma_status status = ozma_writer_begin(work->writer, info, &work->write_error);
     if (status == OZMA_OK) {
         work->progress = cli_progress_start(info, work->chosen.quiet);
@@ -94,6 +95,10 @@ static int search_recording(job *work, ozma_recording *recording)
     const ozma_info *info = ozma_recording_info(recording);
     ozma_search *search = NULL;
     ozma_error error;
+    /* The library cannot tell the default window from one that was asked for. */
+    if (info->is_spectrogram && work->chosen.search.has_window)
+        return cli_usage_error(&cli_search, "%s: --window needs samples, and this is a spectrogram",
+                               info->path);
     if (ozma_search_create(work->device, info, options, &search, &error) != OZMA_OK)
         return cli_report(&error);
     if (!work->chosen.quiet)
@@ -108,7 +113,7 @@ static int search_recording(job *work, ozma_recording *recording)
         if (work->chosen.quiet)
             cli_warn_of_left_out(info, summary);
         else
-            cli_report_totals(summary);
+            cli_report_totals(info, summary);
     }
     ozma_search_destroy(search);
     return status;
@@ -265,6 +270,37 @@ static int drop_paired_data(int count, char **files)
     return kept;
 }
 
+/* Whether the names differ at most in the digits of "STEM.0000.raw". */
+static bool may_share_sequence(const char *a, const char *b)
+{
+    const size_t length = strlen(a);
+    const size_t tail = strlen("0000.raw");
+    return length > tail && strlen(b) == length && strncmp(a, b, length - tail) == 0 &&
+           strcasecmp(a + length - 4, ".raw") == 0 && strcasecmp(b + length - 4, ".raw") == 0;
+}
+
+/* Likewise it names every file of a GUPPI RAW sequence. Only the recording knows where that ends. A
+ * file that fails to open is kept, and reported when its turn comes. */
+static int drop_sequels(int count, char **files, const ozma_open_options *options)
+{
+    for (int i = 0; i < count; i++) {
+        ozma_recording *recording = NULL;
+        bool was_tried = false;
+        int kept = i + 1;
+        for (int j = i + 1; j < count; j++) {
+            const bool may_share = may_share_sequence(files[i], files[j]);
+            if (may_share && !was_tried)
+                (void)ozma_recording_open(files[i], options, &recording, NULL);
+            was_tried |= may_share;
+            if (!may_share || !recording || !ozma_recording_reads_from(recording, files[j]))
+                files[kept++] = files[j];
+        }
+        count = kept;
+        ozma_recording_close(recording);
+    }
+    return count;
+}
+
 static int run(int argc, char **argv)
 {
     job work = {.started = cli_now()};
@@ -276,7 +312,7 @@ static int run(int argc, char **argv)
     int status;
     if (!cli_parse_options(&cli_search, &argc, argv, chosen, &status))
         return status;
-    argc = drop_paired_data(argc, argv);
+    argc = drop_sequels(drop_paired_data(argc, argv), argv, &chosen->input);
     chosen->output.recordings = (size_t)argc;
     status = check_usage(chosen, argc, argv);
     if (status != CLI_DONE)
@@ -306,9 +342,11 @@ const cli_command cli_search = {
     .name = "search",
     .operands = "FILE...",
     .summary = "find bursts and tones in recordings",
-    .description = "Searches recordings (WAV, FLAC, SigMF or headerless I/Q) for bursts and steady "
-                   "tones. '-' is standard input, whose hits print as they come until it ends or "
-                   "you press Ctrl-C.",
+    .description =
+        "Searches samples (WAV, FLAC, SigMF, GUPPI RAW or headerless I/Q) and spectrograms "
+        "(filterbank or HDF5) for bursts and for tones, steady or drifting. '-' is standard input, "
+        "whose hits print as they come until it ends or "
+        "you press Ctrl-C.",
     .groups =
         (const cli_group[]){
             {"What to find", cli_detection_options, offsetof(settings, search)},
@@ -319,6 +357,8 @@ const cli_command cli_search = {
             {0},
         },
     .examples = "  ozma search recording.wav\n"
+                "  ozma search scan.h5 --max-drift 10 --snr 8 -o scan.csv\n"
+                "  ozma search scan.0000.raw --fmin 8419MHz --fmax 8420MHz\n"
                 "  ozma search night/*.sigmf-meta --fft 4096,1M -o hits.csv\n"
                 "  ozma search capture.bin --type ci8 --rate 10M --center 1420.405MHz\n"
                 "  ozma search recording.wav --find tone --fmin -20k --fmax 20k --to 2min\n"

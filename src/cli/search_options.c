@@ -31,8 +31,11 @@ static const char *parse_fft(const char *text, void *value)
 
 static const char *parse_window(const char *text, void *value)
 {
-    return ozma_parse_window(text, value) ? NULL
-                                          : "hann, rect, hamming, blackman or blackman-harris";
+    cli_search_settings *settings = value;
+    settings->has_window = true;
+    return ozma_parse_window(text, &settings->options.window)
+               ? NULL
+               : "hann, rect, hamming, blackman or blackman-harris";
 }
 
 static const char *parse_drift(const char *text, void *value)
@@ -57,11 +60,12 @@ static const char *parse_false_alarms(const char *text, void *value)
 
 const cli_option cli_detection_options[] = {
     {"find", "KINDS", parse_kinds, AT(options.find),
-     "spike (a burst), tone (a steady line), or spike,tone (the default)", 0},
+     "spike (a burst), tone (a line, steady or drifting), or spike,tone (the default)", 0},
     {"fft", "N[,N...]", parse_fft, AT(options),
      "FFT lengths from 8 to 2^24, such as 4096 or 1000,64k,1M (default: to suit the file)", 0},
-    {"average", "K", cli_length, AT(options.average), "spectra summed into a row (default 1)", 0},
-    {"window", "NAME", parse_window, AT(options.window),
+    {"average", "K", cli_length, AT(options.average),
+     "spectra summed into a row (default 1; for GUPPI RAW without --fft, to suit the file)", 0},
+    {"window", "NAME", parse_window, 0,
      "hann (the default), rect, hamming, blackman or blackman-harris", 0},
     {"max-drift", "HZ_PER_S", parse_drift, AT(options.max_drift_hz_s),
      "the fastest drift sought, either way (default 4 for telescope data, else 0)", 0},

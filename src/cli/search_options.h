@@ -7,7 +7,7 @@
 typedef struct cli_search_settings {
     ozma_search_options options;
     const char *mask_path;
-    bool has_false_alarms;
+    bool has_false_alarms, has_window;
 } cli_search_settings;
 
 /* Both in a cli_search_settings. */
