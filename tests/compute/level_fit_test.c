@@ -27,6 +27,7 @@ static const double noise = 0.05;
 
 typedef struct {
     uint32_t bins;
+    oz_sections sections;
     host_profile profile;
     float *penalties;
     oz_fit_rule rule;
@@ -80,8 +81,11 @@ static double scenery(uint32_t bin, uint64_t *seed)
 static fit_input make_input(const fit_shape *shape)
 {
     const uint32_t bins = shape->bins;
-    const fit_input input = {
-        bins, {level_floats(bins), level_floats(bins)}, level_floats(bins), make_rule(shape)};
+    const fit_input input = {bins,
+                             oz_one_section(bins),
+                             {level_floats(bins), level_floats(bins)},
+                             level_floats(bins),
+                             make_rule(shape)};
     uint64_t seed = bins + shape->guard;
     for (uint32_t bin = 0; bin < bins; bin++) {
         double mean = 3e-4 * scenery(bin, &seed);
@@ -107,7 +111,7 @@ static void call_fit_level(oz_backend *backend, const void *data, oz_buffer **ou
     const fit_input *input = data;
     const oz_profile profile = upload_profile(input->profile, input->bins);
     const oz_fit fit = {outputs[0], outputs[1], outputs[2], outputs[3], outputs[4]};
-    backend->level->fit_level(backend, &profile, oz_one_section(input->bins),
+    backend->level->fit_level(backend, &profile, input->sections,
                               level_upload(input->penalties, input->bins), &input->rule, &fit,
                               scratch);
 }
@@ -141,6 +145,33 @@ START_TEST(fits_the_level)
     level_expect("tone_bars", job.outputs[2], expected.tone_bars, bins, expected.tied);
     level_expect("cell_level", job.outputs[3], expected.cell_level, bins, expected.tied);
     level_expect("cell_bars", job.outputs[4], expected.cell_bars, bins, expected.tied);
+}
+
+static const oz_sections cuts[] = {{21, 3, 8}, {150, 70, 70}, {SCENERY_BINS, 1, 1024}};
+
+/* Each section comes out as if it were alone, whatever its neighbours hold. */
+START_TEST(fits_each_section_apart)
+{
+    const oz_sections sections = cuts[_i];
+    fit_input input = make_input(&(fit_shape){sections.bins, _i ? 4 : 2, 1});
+    input.sections = sections;
+    for (uint32_t bin = sections.first_bins; bin < sections.bins; bin++)
+        input.profile.means[bin] *= (bin - sections.first_bins) / sections.section_bins % 2 ? 5 : 2;
+    level_job job = fit_job(&input);
+    if (!level_run(&job))
+        return;
+    uint32_t end = sections.first_bins;
+    for (uint32_t first = 0; first < sections.bins; first = end, end += sections.section_bins) {
+        const uint32_t bins = OZ_MIN(end, sections.bins) - first;
+        const host_profile own = {input.profile.means + first, input.profile.counts + first};
+        const expected_fit fit =
+            reference_fit_level(own, bins, input.penalties + first, &input.rule);
+        const double *expected[] = {fit.level, fit.ratios, fit.tone_bars, fit.cell_level,
+                                    fit.cell_bars};
+        for (size_t i = 0; i < OZ_COUNT(expected); i++)
+            level_expect("a section", (const float *)job.outputs[i] + first, expected[i], bins,
+                         fit.tied);
+    }
 }
 
 /* Floats overflow here where doubles do not, so only what later steps rely on is checked. */
@@ -215,6 +246,7 @@ Suite *level_fit_suite(void)
         const bool tiny = device >= TEST_OCLGRIND;
         const int shape_count = tiny ? TINY_SHAPES : OZ_COUNT(shapes);
         tcase_add_loop_test(tcase, fits_the_level, 0, shape_count);
+        tcase_add_loop_test(tcase, fits_each_section_apart, 0, tiny ? 2 : OZ_COUNT(cuts));
         tcase_add_loop_test(tcase, accumulates_by_counts, 0, shape_count);
         if (!tiny)
             tcase_add_loop_test(tcase, gives_usable_levels_for_extreme_means, 0, 6);

@@ -51,6 +51,23 @@ static double held_like_a_level(double value)
     return OZ_CLAMP(value, OZ_LEAST_LEVEL, FLT_MAX);
 }
 
+double *reference_mend_teeth(const host_matrix *matrix, oz_comb comb)
+{
+    double *mended = doubles((size_t)matrix->rows * matrix->bins);
+    for (size_t cell = 0; cell < (size_t)matrix->rows * matrix->bins; cell++)
+        mended[cell] = matrix->values[cell];
+    for (size_t i = 0; i < (size_t)matrix->rows * comb.count; i++) {
+        const size_t middle =
+            i / comb.count * matrix->bins + comb.first + i % comb.count * comb.step;
+        const size_t low = middle - comb.reach;
+        const size_t high = middle + comb.reach;
+        double beside[] = {mended[low - 2], mended[low - 1], mended[high + 1], mended[high + 2]};
+        for (size_t cell = low; cell <= high; cell++)
+            mended[cell] = (ranked(beside, 4, 1) + ranked(beside, 4, 2)) / 2;
+    }
+    return mended;
+}
+
 double *reference_rough_level(const host_matrix *matrix, const oz_row_health *health, double scale)
 {
     const size_t strata = OZ_MIN(matrix->rows, (size_t)OZ_STRATA);

@@ -8,6 +8,7 @@
 /* Results last until the test ends. Where one has `reached`, that has a bit for each branch that
  * was taken, so that a test can show that its input takes them all. */
 
+double *reference_mend_teeth(const host_matrix *matrix, oz_comb comb);
 double *reference_rough_level(const host_matrix *matrix, const oz_row_health *health, double scale);
 double *reference_row_means(const host_matrix *matrix, oz_grouping grouping);
 

@@ -297,6 +297,42 @@ START_TEST(judges_the_gains_of_rows)
     ck_assert_uint_eq(totals->unsteady_rows, expected.totals.unsteady_rows);
 }
 
+/* ---- Middle spikes ---- */
+
+typedef struct {
+    uint32_t rows, bins;
+    oz_comb comb;
+    float *values;
+} spiked_rows;
+
+static void call_mend_teeth(oz_backend *backend, const void *data, oz_buffer **outputs,
+                            oz_buffer *scratch)
+{
+    (void)scratch;
+    const spiked_rows *input = data;
+    backend->memory->write(backend, outputs[0], 0, input->values,
+                           (size_t)input->rows * input->bins * sizeof(float));
+    backend->level->mend_teeth(backend, outputs[0], input->rows, input->bins, input->comb);
+}
+
+START_TEST(mends_teeth_and_nothing_else)
+{
+    static const spiked_rows cases[] = {
+        {1, 5, {2, 5, 1, 0}, NULL}, {3, 47, {4, 8, 6, 0}, NULL}, {67, 300, {5, 96, 4, 3}, NULL}};
+    spiked_rows input = cases[_i];
+    const size_t cells = (size_t)input.rows * input.bins;
+    uint64_t seed = cells;
+    input.values = level_floats(cells);
+    for (size_t i = 0; i < cells; i++)
+        input.values[i] = (float)(1e10 * exp(test_normal(&seed)));
+    level_job job = {
+        .call = call_mend_teeth, .input = &input, .output_bytes = {cells * sizeof(float)}};
+    if (!level_run(&job))
+        return;
+    const host_matrix matrix = {.values = input.values, .rows = input.rows, .bins = input.bins};
+    level_expect("values", job.outputs[0], reference_mend_teeth(&matrix, input.comb), cells, NULL);
+}
+
 Suite *level_suite(void)
 {
     Suite *suite = suite_create("level");
@@ -308,6 +344,7 @@ Suite *level_suite(void)
         tcase_add_loop_test(tcase, averages_parts_of_groups, 0, 2 * shape_count);
         tcase_add_loop_test(tcase, averages_whole_rows_without_a_level, 0, shape_count);
         tcase_add_loop_test(tcase, averages_quiet_cells, 0, 2 * shape_count);
+        tcase_add_loop_test(tcase, mends_teeth_and_nothing_else, 0, 3);
         tcase_add_test(tcase, counts_a_cell_at_the_clip_as_quiet);
         tcase_add_test(tcase, has_a_level_when_every_row_is_dead);
         tcase_add_loop_test(tcase, judges_the_gains_of_rows, 0,
