@@ -71,6 +71,7 @@ static int run_search(job *work, ozma_search *search, ozma_recording *recording)
     ozma_error error = {0};
     const ozma_info *info = ozma_recording_info(recording);
     cli_set_stream(cli_is_stream(info) ? recording : NULL);
+    ozma_writer_describe_search(work->writer, ozma_search_summary(search));
     ozma_status status = ozma_writer_begin(work->writer, info, &work->write_error);
     if (status == OZMA_OK) {
         work->progress = cli_progress_start(info, work->chosen.quiet);
@@ -187,6 +188,7 @@ static int open_job(job *work)
     ozma_search_options *options = &chosen->search.options;
     const char *mask_path = chosen->search.mask_path;
     ozma_error error;
+    chosen->output.warnings = cli_warnings;
     ozma_status status = ozma_writer_open(&chosen->output, &work->writer, &error);
     if (status == OZMA_OK && chosen->stats_path)
         status = ozma_stats_open(chosen->stats_path, &work->stats, &error);
@@ -328,9 +330,9 @@ static int run(int argc, char **argv)
 
 static const cli_option output_options[] = {
     {"output", "FILE", cli_text, offsetof(settings, output.path),
-     "write the hits here; .csv, .jsonl, .sigmf-meta or .txt picks the format", 'o'},
+     "write the hits here; .csv, .jsonl, .dat, .sigmf-meta or .txt picks the format", 'o'},
     {"format", "NAME", cli_text, offsetof(settings, output.format),
-     "table (the strongest 20; the default), csv, jsonl or sigmf", 0},
+     "table (the strongest 20; the default), csv, jsonl, dat (turboSETI's) or sigmf", 0},
     {"stats", "FILE", cli_text, offsetof(settings, stats_path),
      "write the time and memory taken, as JSON", 0},
     {"quiet", NULL, cli_switch, offsetof(settings, quiet),
@@ -357,7 +359,7 @@ const cli_command cli_search = {
             {0},
         },
     .examples = "  ozma search recording.wav\n"
-                "  ozma search scan.h5 --max-drift 10 --snr 8 -o scan.csv\n"
+                "  ozma search scan.h5 --max-drift 10 --snr 8 -o scan.dat\n"
                 "  ozma search scan.0000.raw --fmin 8419MHz --fmax 8420MHz\n"
                 "  ozma search night/*.sigmf-meta --fft 4096,1M -o hits.csv\n"
                 "  ozma search capture.bin --type ci8 --rate 10M --center 1420.405MHz\n"
