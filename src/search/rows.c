@@ -161,12 +161,3 @@ oz_load oz_load_tile(oz_tile_source *source, oz_cutout cutout, oz_bin_run own, o
                      .to = to,
                      .bytes = cutout.rows * cutout.bins * sizeof(float)};
 }
-
-/* Stands in until a reader of spectrograms defines it. */
-__attribute__((weak)) ozma_status oz_recording_read_powers(const ozma_recording *recording,
-                                                           oz_cutout cutout, float *to,
-                                                           ozma_error *error)
-{
-    (void)recording, (void)cutout, (void)to;
-    return oz_fail(error, OZMA_ERROR_INPUT, "spectrograms cannot be read");
-}
