@@ -6,4 +6,5 @@ libcore_la_SOURCES += \
 	src/compute/level.h \
 	src/compute/matrix.h \
 	src/compute/select.h \
-	src/compute/spectra.h
+	src/compute/spectra.h \
+	src/compute/unpack.h

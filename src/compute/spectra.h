@@ -40,6 +40,14 @@ static inline uint32_t oz_bundle_spectra(const oz_transform_spec *spec)
     return OZ_CLAMP(spec->average, UINT32_C(1), most);
 }
 
+/* How many spectra from `first_spectrum` on lie in `frames`, and end with a bundle. */
+static inline uint32_t oz_whole_bundles(const oz_transform_spec *spec, uint64_t first_spectrum,
+                                        uint64_t frames)
+{
+    uint64_t end = first_spectrum + frames / spec->length;
+    return (uint32_t)(end - end % spec->average % oz_bundle_spectra(spec) - first_spectrum);
+}
+
 /* A run is made once for each rate, with x[n] turned back by that rate's chirp, whose frames count
  * from the start of row 0. The rates share their launches. */
 typedef struct {

@@ -12,6 +12,7 @@ libcore_la_SOURCES += \
 	src/compute/cpu/select.c \
 	src/compute/cpu/spectra.c \
 	src/compute/cpu/transform.h \
+	src/compute/cpu/unpack.c \
 	src/compute/cpu/whole.c
 
 EXTRA_PROGRAMS += scripts/bench/active_prefix scripts/bench/fftw_alone
