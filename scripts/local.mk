@@ -6,3 +6,5 @@ CLEANFILES += scripts/bench/floor
 # By name, since a build leaves its products in scripts/bench.
 EXTRA_DIST += scripts/common.sh scripts/run scripts/test \
 	scripts/bench/cufft_baseline.cu scripts/bench/search.py scripts/bench/spectra.sh
+
+ozma_SOURCES += src/cli/simulate_keys.c src/cli/simulate_keys.h

@@ -30,6 +30,13 @@ static double ripple_gain(double ripple, double angle)
     return sqrt(1 + ripple * cos(angle));
 }
 
+double oz_bandpass_gain(const ozma_bandpass *bandpass, double x)
+{
+    double amplitude = fall_gain(bandpass->fall_db, M_PI * x) *
+                       ripple_gain(bandpass->ripple, M_PI * bandpass->cycles * x);
+    return amplitude * amplitude;
+}
+
 static void cosine_series(gain_fn *gain, double depth, double terms[HARMONICS + 1])
 {
     for (int harmonic = 0; harmonic <= HARMONICS; harmonic++) {
@@ -73,7 +80,7 @@ static void choose_taps(const double *terms, size_t count, bool is_complex, oz_f
     filter->most_gain *= scale;
 }
 
-static ozma_status check_bandpass(const ozma_bandpass *bandpass, ozma_error *error)
+ozma_status oz_bandpass_check(const ozma_bandpass *bandpass, ozma_error *error)
 {
     if (!(bandpass->fall_db >= 0 && bandpass->fall_db <= MAX_FALL_DB))
         return oz_fail(error, OZMA_ERROR_USAGE, "the bandpass's fall must be from 0 to %d dB",
@@ -91,8 +98,8 @@ ozma_status oz_filter_design(const ozma_bandpass *bandpass, bool is_complex, oz_
                              ozma_error *error)
 {
     *filter = (oz_filter){.least_gain = 1, .most_gain = 1};
-    ozma_status status = check_bandpass(bandpass, error);
-    if (status != OZMA_OK || (bandpass->fall_db == 0 && bandpass->ripple == 0))
+    ozma_status status = oz_bandpass_check(bandpass, error);
+    if (status != OZMA_OK || oz_bandpass_is_flat(bandpass))
         return status;
 
     int cycles = bandpass->ripple > 0 ? (int)bandpass->cycles : 1;

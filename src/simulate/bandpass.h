@@ -18,6 +18,15 @@ typedef struct {
     double least_gain, most_gain; /* bounds on the gain in amplitude */
 } oz_filter;
 
+static inline bool oz_bandpass_is_flat(const ozma_bandpass *bandpass)
+{
+    return bandpass->fall_db == 0 && bandpass->ripple == 0;
+}
+
+ozma_status oz_bandpass_check(const ozma_bandpass *bandpass, ozma_error *error);
+/* In power, with x from -1 to 1 across the band. */
+double oz_bandpass_gain(const ozma_bandpass *bandpass, double x);
+
 ozma_status oz_filter_design(const ozma_bandpass *bandpass, bool is_complex, oz_filter *filter,
                              ozma_error *error);
 /* Rounds `count` up to whole strips, and reads `reach` values before and after those. */

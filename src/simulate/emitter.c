@@ -1,30 +1,20 @@
-/* A tone is a carrier. A burst is a carrier under random symbols of constant power, one for each
- * cycle of its width: its spectrum is flat, and its energy hardly varies with the seed. */
+/* A pure tone is a carrier. A signal with a width is a carrier under random symbols of constant
+ * power, one for each cycle of its width: its spectrum is flat, and its energy hardly varies with
+ * the seed. */
 #include "simulate/emitter.h"
 
-#include "core/error.h"
 #include "core/numbers.h"
-#include "core/parse.h"
 #include "core/window.h"
 #include "simulate/noise.h"
+#include "simulate/signals.h"
 #include "simulate/vector.h"
 
 enum {
     PIECE = 512,
-    MAX_STRENGTH_DB = 200,
     PARTIAL_SUMS = 8
 };
 /* Bounds the sum of a pulse's weights, 2.3, times the modulus of a symbol. */
 static const double burst_crest = 2.4;
-
-void ozma_signal_init(ozma_signal *signal, ozma_kind kind, double offset_hz, double strength_db)
-{
-    *signal = (ozma_signal){.kind = kind,
-                            .offset_hz = offset_hz,
-                            .width_hz = NAN,
-                            .duration_s = NAN,
-                            .strength_db = strength_db};
-}
 
 void oz_pulse_init(oz_pulse *pulse)
 {
@@ -78,77 +68,32 @@ static uint64_t chirp_times(const double chirp[2], double factor)
     return phase;
 }
 
-static ozma_status check_band(const ozma_signal *signal, const char *name, const ozma_info *info,
-                              ozma_error *error)
+oz_emitter oz_emitter_of(const ozma_signal *signal, const ozma_info *info, uint64_t key)
 {
-    if (signal->kind == OZMA_SPIKE && !(signal->width_hz > 0))
-        return oz_fail(error, OZMA_ERROR_USAGE, "a burst needs a width above 0");
-    double margin = signal->kind == OZMA_SPIKE ? signal->width_hz / 2 : 0;
-    double high = info->rate_hz / 2, low = info->type.is_complex ? -high : 0;
-    double seconds =
-        fmin(signal->duration_s, (double)info->samples / info->rate_hz - signal->start_s);
-    double sweep = signal->drift_hz_s * seconds;
-    if (!isnan(signal->drift_hz_s) && signal->offset_hz + fmin(sweep, 0) - margin >= low &&
-        signal->offset_hz + fmax(sweep, 0) + margin <= high)
-        return OZMA_OK;
-    char text[3][OZ_NUMBER_SIZE];
-    return oz_fail(
-        error, OZMA_ERROR_USAGE,
-        "the %s at an offset of %s Hz does not fit the band, which runs from %s to %s Hz", name,
-        oz_format_number(text[0], signal->offset_hz), oz_format_number(text[1], low),
-        oz_format_number(text[2], high));
-}
-
-/* A signal that reaches an end of the recording goes on past it, so that no filter sees an edge. */
-static ozma_status place_in_time(oz_emitter *emitter, const char *name, const ozma_info *info,
-                                 ozma_error *error)
-{
-    const ozma_signal *signal = &emitter->signal;
-    double samples = (double)info->samples;
-    double first = round(signal->start_s * info->rate_hz);
-    double length = isnan(signal->duration_s) ? samples : round(signal->duration_s * info->rate_hz);
-    char text[2][OZ_NUMBER_SIZE];
-    if (!(first >= 0 && first < samples))
-        return oz_fail(error, OZMA_ERROR_USAGE,
-                       "the %s starts at %s s, outside the recording, which lasts %s s", name,
-                       oz_format_number(text[0], signal->start_s),
-                       oz_format_number(text[1], samples / info->rate_hz));
-    if (length < 1)
-        return oz_fail(error, OZMA_ERROR_USAGE, "the %s's duration, %s s, is under one sample",
-                       name, oz_format_number(text[0], signal->duration_s));
-    emitter->origin = (int64_t)first;
-    emitter->first = first > 0 ? (int64_t)first : INT64_MIN;
-    emitter->end = first + length < samples ? (int64_t)(first + length) : INT64_MAX;
-    return OZMA_OK;
-}
-
-ozma_status oz_emitter_init(oz_emitter *emitter, const ozma_signal *signal, const ozma_info *info,
-                            uint64_t key, ozma_error *error)
-{
-    if (signal->kind != OZMA_TONE && signal->kind != OZMA_SPIKE)
-        return oz_fail(error, OZMA_ERROR_USAGE, "only tones and bursts can be simulated");
-    bool is_burst = signal->kind == OZMA_SPIKE;
-    const char *name = is_burst ? "burst" : "tone";
-    if (!(fabs(signal->strength_db) <= MAX_STRENGTH_DB))
-        return oz_fail(error, OZMA_ERROR_USAGE, "a %s's strength must be from -%d to %d dB", name,
-                       MAX_STRENGTH_DB, MAX_STRENGTH_DB);
-    ozma_status status = check_band(signal, name, info, error);
-    if (status != OZMA_OK)
-        return status;
-
     /* Noise of deviation 1 has a power of 2 / rate in each hertz, whether real or complex. */
-    double power =
-        pow(10, signal->strength_db / 10) * (is_burst ? signal->width_hz : 1) * 2 / info->rate_hz;
+    double power = pow(10, signal->strength_db / 10) * oz_reference_hz(signal) * 2 / info->rate_hz;
     double amplitude = sqrt(info->type.is_complex ? power : 2 * power);
-    *emitter = (oz_emitter){.signal = *signal,
-                            .is_complex = info->type.is_complex,
-                            .phase_step = phase_step(signal->offset_hz, info->rate_hz),
-                            .amplitude = amplitude,
-                            .peak = is_burst ? burst_crest * amplitude : amplitude,
-                            .symbols_per_sample = is_burst ? signal->width_hz / info->rate_hz : 0,
-                            .key = key};
-    set_chirp(emitter->chirp, signal->drift_hz_s, info->rate_hz);
-    return place_in_time(emitter, name, info, error);
+    int64_t first = llround(signal->start_s * info->rate_hz);
+    int64_t end = first + llround(signal->duration_s * info->rate_hz);
+    /* A signal that reaches an end of the recording goes on, so that no filter sees an edge. */
+    oz_emitter emitter = {.is_complex = info->type.is_complex,
+                          .first = first > 0 ? first : INT64_MIN,
+                          .end = end < (int64_t)info->samples ? end : INT64_MAX,
+                          .phase_step =
+                              phase_step(fmod(signal->offset_hz, info->rate_hz), info->rate_hz),
+                          .origin = first,
+                          .amplitude = amplitude,
+                          .peak = signal->width_hz > 0 ? burst_crest * amplitude : amplitude,
+                          .symbols_per_sample = signal->width_hz / info->rate_hz,
+                          .key = key};
+    set_chirp(emitter.chirp, signal->drift_hz_s, info->rate_hz);
+    return emitter;
+}
+
+uint64_t oz_emitter_step_at(const oz_emitter *emitter, int64_t sample)
+{
+    double age = (double)(OZ_CLAMP(sample, emitter->first, emitter->end) - emitter->origin);
+    return emitter->phase_step + chirp_times(emitter->chirp, 2 * age + 1);
 }
 
 OZ_INLINE void make_carrier(const oz_emitter *emitter, int64_t first, size_t count, float *re,
@@ -222,7 +167,7 @@ OZ_VECTORISED void oz_emitter_add(const oz_emitter *emitter, const oz_pulse *pul
         size_t offset = (size_t)(at - first);
         float re[PIECE], im[PIECE];
         make_carrier(emitter, at, length, re, im);
-        if (emitter->signal.kind == OZMA_SPIKE)
+        if (emitter->symbols_per_sample > 0)
             modulate(emitter, pulse, at, length, re, im);
         if (emitter->is_complex) {
             for (size_t i = 0; i < length; i++) {

@@ -13,7 +13,8 @@ typedef struct {
 } oz_pulse;
 
 typedef struct {
-    ozma_signal signal;
+    size_t signal;   /* its place in the list of signals */
+    uint64_t stream; /* part * channels + channel */
     bool is_complex;
     int64_t first, end;        /* samples; beyond the recording where the signal reaches its ends */
     uint64_t phase_step;       /* a whole turn is 2^64 */
@@ -21,15 +22,16 @@ typedef struct {
     double chirp[2];           /* their sum is the turns that it adds, over samples squared */
     double amplitude;          /* in deviations of the noise */
     double peak;               /* likewise: no value exceeds it */
-    double symbols_per_sample; /* 0 for a tone */
-    uint64_t key;              /* of a burst's symbols */
+    double symbols_per_sample; /* 0 for a pure tone */
+    uint64_t key;              /* of its symbols */
 } oz_emitter;
 
 void oz_pulse_init(oz_pulse *pulse);
 
-/* Fails unless the signal lies within the recording. */
-ozma_status oz_emitter_init(oz_emitter *emitter, const ozma_signal *signal, const ozma_info *info,
-                            uint64_t key, ozma_error *error);
+/* The signal must have a width and a duration. The caller sets `signal` and `stream`. */
+oz_emitter oz_emitter_of(const ozma_signal *signal, const ozma_info *info, uint64_t key);
+/* The phase that it gains in this sample. */
+uint64_t oz_emitter_step_at(const oz_emitter *emitter, int64_t sample);
 /* Adds the signal to `count` samples, of which `values` holds number `first`. */
 void oz_emitter_add(const oz_emitter *emitter, const oz_pulse *pulse, int64_t first, size_t count,
                     float *values);

@@ -17,6 +17,11 @@ uint64_t oz_random_word(uint64_t key, uint64_t index)
     return word ^ (word >> 31);
 }
 
+double oz_random_share(uint64_t key, uint64_t index)
+{
+    return ((double)(oz_random_word(key, index) >> 12) + 0.5) * 0x1p-52;
+}
+
 OZ_INLINE uint32_t rotate(uint32_t word, unsigned bits)
 {
     return word << bits | word >> (32 - bits);
@@ -65,5 +70,47 @@ OZ_VECTORISED void oz_noise_chunk(uint64_t key, uint64_t chunk, float values[OZ_
         oz_phasor direction = oz_phasor_at(bits[PAIRS + i]);
         values[2 * i] = sqrtf(radius[i]) * direction.re;
         values[2 * i + 1] = sqrtf(radius[i]) * direction.im;
+    }
+}
+
+/* Marsaglia and Tsang (2000): with d = shape - 1/3 and t = normal / sqrt(9 d), the value
+ * d (1 + t)^3 is gamma distributed, if it is accepted with the chance tested here. Where it is not,
+ * `key` supplies further tries. Returns 1 + t. */
+static double accepted_root(double d, double t, double uniform, uint64_t key)
+{
+    for (uint64_t word = 0;
+         t <= -1 || log(uniform) >= 3 * d * (log1p(t) - t + t * t / 2 - t * t * t / 3); word += 3) {
+        t = sqrt(-2 * log(oz_random_share(key, word)) / (9 * d)) *
+            cos(2 * M_PI * oz_random_share(key, word + 1));
+        uniform = oz_random_share(key, word + 2);
+    }
+    return 1 + t;
+}
+
+OZ_VECTORISED void oz_gamma_chunk(uint64_t key, uint64_t chunk, double shape,
+                                  float values[OZ_NOISE_CHUNK])
+{
+    float normal[OZ_NOISE_CHUNK];
+    uint32_t bits[OZ_NOISE_CHUNK];
+    oz_noise_chunk(key, chunk, normal);
+    random_bits(~key, chunk, bits);
+
+    /* A value is refused with a chance under 3 d t^4 / (4 (1 - |t|)), so all but about one in
+     * 36 d pass without a logarithm. */
+    double d = shape - 1.0 / 3;
+    float pace = (float)(1 / sqrt(9 * d)), scale = (float)(d / shape), bound = (float)(0.75 * d);
+    unsigned char is_doubtful[OZ_NOISE_CHUNK];
+    for (size_t i = 0; i < OZ_NOISE_CHUNK; i++) {
+        float t = normal[i] * pace, root = 1 + t;
+        float refusal = (float)(int32_t)(bits[i] >> 1) * 0x1p-31F;
+        values[i] = scale * (root * root * root);
+        is_doubtful[i] = refusal * (1 - fabsf(t)) <= bound * (t * t) * (t * t);
+    }
+    const unsigned char *end = is_doubtful + OZ_NOISE_CHUNK;
+    for (const unsigned char *at = is_doubtful; (at = memchr(at, 1, (size_t)(end - at))); at++) {
+        size_t i = (size_t)(at - is_doubtful);
+        double root = accepted_root(d, normal[i] * pace, 1 - (bits[i] + 0.5) * 0x1p-32,
+                                    oz_random_word(key + 1, chunk * OZ_NOISE_CHUNK + i));
+        values[i] = (float)(d / shape * root * root * root);
     }
 }

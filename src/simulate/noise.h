@@ -10,8 +10,12 @@
 
 /* Word `index` of the sequence that `key` names. A word is a good key for another sequence. */
 uint64_t oz_random_word(uint64_t key, uint64_t index);
+/* The same word as a number between 0 and 1, and never either. */
+double oz_random_share(uint64_t key, uint64_t index);
 
 /* Independent Gaussian values of mean 0 and deviation 1. */
 void oz_noise_chunk(uint64_t key, uint64_t chunk, float values[OZ_NOISE_CHUNK]);
+/* Independent gamma values of mean 1 and a shape of at least 1. */
+void oz_gamma_chunk(uint64_t key, uint64_t chunk, double shape, float values[OZ_NOISE_CHUNK]);
 
 #endif

@@ -1,19 +1,10 @@
-/* Makes samples, in blocks that threads share out: noise, plus signals, filtered, then encoded. */
-#include <stdlib.h>
-
+/* Shares out the making of a recording among threads, in blocks. */
 #include "core/error.h"
 #include "core/numbers.h"
-#include "core/sample.h"
-#include "simulate/encode.h"
-#include "simulate/noise.h"
+#include "input/recording.h"
 #include "simulate/simulation.h"
 
-enum {
-    BLOCK_VALUES = 32 * OZ_NOISE_CHUNK,
-    BATCH_BYTES = 8 << 20
-};
-
-/* A run of values. I and Q count apart. */
+/* A run of units, which may pass from one line to the next. */
 typedef struct {
     ozma_simulation *simulation;
     uint64_t first;
@@ -21,100 +12,90 @@ typedef struct {
     unsigned char *bytes;
 } batch;
 
-size_t oz_scratch_values(const oz_filter *filter)
+static size_t block_count(const batch *work)
 {
-    /* The filter's result, then its input: a block and its margins, in whole chunks. */
-    return 2 * BLOCK_VALUES + OZ_ROUND_UP(2 * filter->reach, OZ_NOISE_CHUNK) + OZ_NOISE_CHUNK;
-}
-
-static size_t values_per_sample(const ozma_simulation *simulation)
-{
-    return simulation->info.type.is_complex ? 2 : 1;
-}
-
-/* Returns where in `scratch` the values start. `first` may be negative. */
-static const float *noise_and_signals(const ozma_simulation *simulation, int64_t first,
-                                      size_t count, float *scratch)
-{
-    size_t skipped = (uint64_t)first % OZ_NOISE_CHUNK;
-    uint64_t chunk = (uint64_t)((first - (int64_t)skipped) / OZ_NOISE_CHUNK);
-    for (size_t at = 0; at < skipped + count; at += OZ_NOISE_CHUNK)
-        oz_noise_chunk(simulation->noise_key, chunk++, scratch + at);
-
-    size_t width = values_per_sample(simulation);
-    for (size_t i = 0; i < simulation->emitter_count; i++)
-        oz_emitter_add(&simulation->emitters[i], &simulation->pulse, first / (int64_t)width,
-                       count / width, scratch + skipped);
-    return scratch + skipped;
+    return OZ_CEIL_DIV(work->count, work->simulation->block_units);
 }
 
 static void render_block(void *context, size_t index, unsigned worker)
 {
     const batch *work = context;
-    const ozma_simulation *simulation = work->simulation;
-    const oz_filter *filter = &simulation->filter;
-    size_t offset = index * BLOCK_VALUES, count = OZ_MIN(work->count - offset, BLOCK_VALUES);
-    float *scratch = simulation->scratch + worker * oz_scratch_values(filter);
-
-    const float *values =
-        noise_and_signals(simulation, (int64_t)(work->first + offset - filter->reach),
-                          count + 2 * filter->reach, scratch + BLOCK_VALUES);
-    if (filter->tap_count > 0) {
-        oz_filter_apply(filter, values + filter->reach, scratch, count);
-        values = scratch;
+    ozma_simulation *simulation = work->simulation;
+    size_t end = OZ_MIN(work->count, (index + 1) * simulation->block_units), count;
+    for (size_t at = index * simulation->block_units; at < end; at += count) {
+        uint64_t unit = work->first + at, place = unit % simulation->line_units;
+        count = (size_t)OZ_MIN(end - at, simulation->line_units - place);
+        simulation->render(simulation, unit / simulation->line_units, place, count,
+                           simulation->scratch + worker * simulation->scratch_values,
+                           work->bytes + at * simulation->unit_bytes);
     }
-    ozma_sample_type type = simulation->info.type;
-    oz_encode(type, values, count, simulation->level,
-              work->bytes + offset * oz_scalar_bytes(type.scalar));
 }
 
 void ozma_simulation_fill(ozma_simulation *simulation, uint64_t first, size_t count, void *samples)
 {
-    size_t width = values_per_sample(simulation);
-    batch work = {simulation, first * width, count * width, samples};
-    oz_pool_run(simulation->pool, render_block, &work, OZ_CEIL_DIV(work.count, BLOCK_VALUES));
+    batch work = {simulation, first, count, samples};
+    oz_pool_run(simulation->pool, render_block, &work, block_count(&work));
 }
 
-/* One thread writes a finished batch while the others make the next. */
+/* A spectrogram's batch is a part of one row, or whole rows. */
+static ozma_status read_original(const batch *work, ozma_error *error)
+{
+    const ozma_simulation *simulation = work->simulation;
+    if (!simulation->info.is_spectrogram)
+        return oz_recording_read_at(simulation->options.into, work->first * simulation->unit_bytes,
+                                    work->bytes, work->count * simulation->unit_bytes, error);
+    uint64_t bins = simulation->line_units;
+    oz_cutout cutout = {work->first / bins, OZ_CEIL_DIV(work->count, bins), work->first % bins,
+                        OZ_MIN(work->count, bins)};
+    return oz_recording_read_powers(simulation->options.into, cutout, (float *)(void *)work->bytes,
+                                    error);
+}
+
+/* One thread hands over a finished batch while the others make the next. */
 typedef struct {
+    const oz_sink *sink;
     batch finished, next;
-    oz_atomic_file *file;
     ozma_status status;
     ozma_error *error;
 } relay;
 
-static void write_or_render(void *context, size_t index, unsigned worker)
+static void hand_over_or_render(void *context, size_t index, unsigned worker)
 {
     relay *step = context;
+    const batch *work = &step->finished;
     if (index > 0) {
         render_block(&step->next, index - 1, worker);
-        return;
+    } else if (work->count > 0) {
+        uint64_t stride = step->sink->lines == 1 ? UINT64_MAX : work->simulation->line_units;
+        step->status =
+            step->sink->take(step->sink->context, work->first / stride, work->first % stride,
+                             work->count, work->bytes, step->error);
     }
-    size_t value_bytes = oz_scalar_bytes(step->finished.simulation->info.type.scalar);
-    step->status = oz_atomic_file_write(step->file, step->finished.bytes,
-                                        step->finished.count * value_bytes, step->error);
 }
 
-ozma_status oz_write_samples(ozma_simulation *simulation, oz_atomic_file *file, ozma_error *error)
+ozma_status oz_render_all(ozma_simulation *simulation, const oz_sink *sink, ozma_error *error)
 {
-    unsigned char *buffers = malloc(2 * BATCH_BYTES);
+    size_t piece_bytes = sink->piece_units * simulation->unit_bytes;
+    unsigned char *buffers = malloc(2 * piece_bytes);
     if (!buffers)
         return oz_out_of_memory(error);
     const ozma_simulation_options *options = &simulation->options;
-    size_t width = values_per_sample(simulation);
-    size_t capacity = BATCH_BYTES / oz_scalar_bytes(options->type.scalar);
-    uint64_t total = options->samples * width;
-
-    relay step = {.next = {simulation, 0, 0, buffers}, .file = file, .error = error};
-    for (size_t turn = 1; step.status == OZMA_OK && step.next.first < total; turn++) {
+    uint64_t pieces = sink->lines * OZ_CEIL_DIV(sink->line_units, sink->piece_units), done = 0;
+    relay step = {.sink = sink, .error = error};
+    for (uint64_t turn = 0; turn <= pieces && step.status == OZMA_OK; turn++) {
+        uint64_t place = turn / sink->lines * sink->piece_units;
         step.finished = step.next;
-        uint64_t done = step.finished.first + step.finished.count;
-        step.next = (batch){simulation, done, (size_t)OZ_MIN(total - done, capacity),
-                            buffers + turn % 2 * BATCH_BYTES};
-        oz_pool_run(simulation->pool, write_or_render, &step,
-                    1 + OZ_CEIL_DIV(step.next.count, BLOCK_VALUES));
+        step.next = (batch){simulation, turn % sink->lines * simulation->line_units + place, 0,
+                            buffers + turn % 2 * piece_bytes};
+        if (turn < pieces) {
+            step.next.count = (size_t)OZ_MIN(sink->line_units - place, sink->piece_units);
+            if (options->into && (step.status = read_original(&step.next, error)) != OZMA_OK)
+                break;
+        }
+        oz_pool_run(simulation->pool, hand_over_or_render, &step, 1 + block_count(&step.next));
+        done += step.finished.count;
         if (step.status == OZMA_OK && options->on_progress &&
-            !options->on_progress(options->context, done / width, options->samples))
+            !options->on_progress(options->context, done, sink->lines * sink->line_units))
             step.status = oz_fail(error, OZMA_STOPPED, "the simulation was stopped");
     }
     free(buffers);

@@ -1,17 +1,21 @@
-/* Picks a format by the path's extension, and puts the samples into it. */
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
+/* Hands a simulation to the writer of its format. */
+#include <fnmatch.h>
+#include <inttypes.h>
 
-#include "core/error.h"
+#include "core/atomic_file.h"
 #include "core/numbers.h"
-#include "core/path.h"
+#include "core/parse.h"
 #include "input/name.h"
-#include "simulate/formats.h"
+#include "input/recording.h"
+#include "output/samples.h"
+#include "output/spectrogram.h"
+#include "simulate/guppi.h"
+#include "simulate/signals.h"
 
-/* Writes all of one file. Small writes go unchecked, since the commit reports their failure. */
-typedef ozma_status writer_fn(ozma_simulation *simulation, const char *path, oz_atomic_file *file,
-                              ozma_error *error);
+enum {
+    PIECE_BYTES = 8 << 20,
+    PIECE_POWERS = 1 << 22
+};
 
 bool ozma_sample_type_of_path(const char *path, ozma_sample_type *type)
 {
@@ -21,154 +25,174 @@ bool ozma_sample_type_of_path(const char *path, ozma_sample_type *type)
     return name.has_type;
 }
 
-/* The length of `path`, which has an extension, without it. */
-static int stem_length(const char *path)
+ozma_form ozma_form_of_path(const char *path)
 {
-    return (int)(oz_extension(path) - path) - 1;
+    if (oz_is_spectrogram_path(path))
+        return OZMA_FORM_SPECTROGRAM;
+    bool is_guppi = fnmatch("*.[0-9][0-9][0-9][0-9].raw", path, 0) == 0;
+    return is_guppi ? OZMA_FORM_VOLTAGES : OZMA_FORM_SAMPLES;
 }
 
-static void put_zeros(oz_atomic_file *file, size_t count)
+static oz_annotation annotation_of(const ozma_signal *signal, const ozma_simulation *simulation)
 {
-    while (count-- > 0)
-        fputc(0, oz_atomic_file_stream(file));
+    const ozma_info *info = &simulation->info;
+    double origin_hz = ozma_simulation_origin_hz(&simulation->options);
+    ozma_spread band = oz_signal_band(signal);
+    oz_annotation note = {.first_sample = (uint64_t)llround(signal->start_s * info->rate_hz),
+                          .samples = (uint64_t)llround(signal->duration_s * info->rate_hz),
+                          .low_hz = origin_hz + band.low,
+                          .high_hz = origin_hz + band.high,
+                          .label = oz_signal_name(signal)};
+    note.samples = OZ_MIN(note.samples, info->samples - note.first_sample);
+    char drift[48] = "";
+    if (signal->drift_hz_s != 0)
+        oz_format(drift, sizeof drift, ", drifting %.15g Hz/s", signal->drift_hz_s);
+    oz_format(note.comment, sizeof note.comment, "%.15g dB over the noise in %.15g Hz%s",
+              signal->strength_db, oz_reference_hz(signal), drift);
+    return note;
 }
 
-static ozma_status write_headerless(ozma_simulation *simulation, const char *path,
-                                    oz_atomic_file *file, ozma_error *error)
+static int compare_annotations(const void *left, const void *right)
 {
-    ozma_sample_type implied;
-    const char *name = ozma_sample_type_name(simulation->info.type);
-    if (ozma_sample_type_of_path(path, &implied) &&
-        strcmp(ozma_sample_type_name(implied), name) != 0)
-        return oz_fail(error, OZMA_ERROR_USAGE, "%s: the name stands for %s samples, not %s", path,
-                       ozma_sample_type_name(implied), name);
-    return oz_write_samples(simulation, file, error);
+    const oz_annotation *a = left, *b = right;
+    return a->first_sample != b->first_sample ? OZ_COMPARE(a->first_sample, b->first_sample)
+                                              : OZ_COMPARE(a->low_hz, b->low_hz);
 }
 
-static ozma_status write_wav(ozma_simulation *simulation, const char *path, oz_atomic_file *file,
-                             ozma_error *error)
+static void describe(const ozma_simulation *simulation, char *text, size_t size)
 {
-    unsigned char header[OZ_WAV_HEADER_MAX];
-    size_t bytes;
-    ozma_status status = oz_wav_header(&simulation->info, path, header, &bytes, error);
-    if (status != OZMA_OK)
-        return status;
-    fwrite(header, 1, bytes, oz_atomic_file_stream(file));
-    status = oz_write_samples(simulation, file, error);
-    put_zeros(file, oz_data_bytes(&simulation->info) % 2);
-    return status;
-}
-
-static void begin_member(oz_atomic_file *file, const char *path, const char *part, uint64_t bytes)
-{
-    /* The name is the archive's own, where that fits twice in a header. */
-    enum {
-        LONGEST_STEM = 43
-    };
-    const char *stem = oz_base_name(path);
-    int length = stem_length(stem);
-    if (length == 0 || length > LONGEST_STEM || stem[0] == '.') {
-        stem = "simulation";
-        length = (int)strlen(stem);
+    const ozma_simulation_options *options = &simulation->options;
+    if (options->into) {
+        oz_format(text, size, "A copy of a recording, with simulated signals added");
+        return;
     }
-    char name[100], header[OZ_TAR_BLOCK];
-    snprintf(name, sizeof name, "%.*s/%.*s.sigmf-%s", length, stem, length, stem, part);
-    oz_tar_header(name, bytes, header);
-    fwrite(header, 1, sizeof header, oz_atomic_file_stream(file));
+    char shape[96] = "";
+    if (!oz_bandpass_is_flat(&options->bandpass))
+        oz_format(shape, sizeof shape, ", bandpass fall=%g,ripple=%g,cycles=%g",
+                  options->bandpass.fall_db, options->bandpass.ripple, options->bandpass.cycles);
+    oz_format(text, size, "Simulated: Gaussian noise at %.2f dB of full scale, seed %" PRIu64 "%s",
+              20 * log10(simulation->level), options->seed, shape);
 }
 
-static void end_member(oz_atomic_file *file, uint64_t bytes)
+static ozma_status put_samples(void *context, uint64_t line, uint64_t first, size_t count,
+                               const void *frames, ozma_error *error)
 {
-    put_zeros(file, (size_t)(OZ_ROUND_UP(bytes, OZ_TAR_BLOCK) - bytes));
+    (void)line, (void)first;
+    return oz_samples_append(context, frames, count, error);
 }
 
-static ozma_status write_archive(ozma_simulation *simulation, const char *path,
-                                 oz_atomic_file *file, ozma_error *error)
+static ozma_status write_samples(ozma_simulation *simulation, const char *path, ozma_error *error)
 {
-    char *metadata = oz_sigmf_metadata(simulation);
-    if (!metadata)
+    size_t count = simulation->signals.count;
+    oz_annotation *annotations = calloc(count + 1, sizeof *annotations);
+    if (!annotations)
         return oz_out_of_memory(error);
-    begin_member(file, path, "meta", strlen(metadata));
-    fputs(metadata, oz_atomic_file_stream(file));
-    end_member(file, strlen(metadata));
-    free(metadata);
+    for (size_t i = 0; i < count; i++)
+        annotations[i] = annotation_of(&simulation->signals.items[i], simulation);
+    qsort(annotations, count, sizeof *annotations, compare_annotations);
+    char description[256];
+    describe(simulation, description, sizeof description);
 
-    begin_member(file, path, "data", oz_data_bytes(&simulation->info));
-    ozma_status status = oz_write_samples(simulation, file, error);
-    end_member(file, oz_data_bytes(&simulation->info));
-    put_zeros(file, 2 * OZ_TAR_BLOCK);
+    oz_sample_writer *writer = NULL;
+    ozma_status status =
+        oz_samples_create(path, &simulation->info,
+                          &(oz_sample_notes){description, annotations, count}, &writer, error);
+    free(annotations);
+    oz_sink sink = {1, simulation->line_units, PIECE_BYTES / simulation->unit_bytes, put_samples,
+                    writer};
+    if (status == OZMA_OK)
+        status = oz_render_all(simulation, &sink, error);
+    if (status == OZMA_OK)
+        status = oz_samples_commit(writer, error);
+    oz_samples_close(writer);
     return status;
 }
 
-static ozma_status finish(oz_atomic_file *file, ozma_status status, ozma_error *error)
+typedef struct {
+    oz_spectrogram_writer *writer;
+    uint64_t bins;
+} powers_file;
+
+static ozma_status put_powers(void *context, uint64_t row, uint64_t first, size_t count,
+                              const void *powers, ozma_error *error)
 {
-    if (status == OZMA_OK)
-        return oz_atomic_file_commit(file, error);
-    oz_atomic_file_discard(file);
-    return status;
+    const powers_file *file = context;
+    return oz_spectrogram_write(file->writer, row + first / file->bins,
+                                OZ_CEIL_DIV(count, file->bins), first % file->bins,
+                                OZ_MIN(count, file->bins), powers, error);
 }
 
-static ozma_status write_file(ozma_simulation *simulation, const char *path, writer_fn *writer,
-                              ozma_error *error)
+static ozma_status write_powers(ozma_simulation *simulation, const char *path, ozma_error *error)
 {
-    oz_atomic_file *file;
-    ozma_status status = oz_atomic_file_open(path, &file, error);
-    if (status == OZMA_OK)
-        status = writer(simulation, path, file, error);
-    return finish(file, status, error);
-}
-
-static char *with_extension(const char *path, const char *replacement)
-{
-    char *result;
-    return asprintf(&result, "%.*s.%s", stem_length(path), path, replacement) < 0 ? NULL : result;
-}
-
-/* The metadata is written first and committed last, so that it never describes missing samples. */
-static ozma_status write_pair(ozma_simulation *simulation, const char *path, ozma_error *error)
-{
-    char *meta_path = with_extension(path, "sigmf-meta");
-    char *data_path = with_extension(path, "sigmf-data");
-    char *metadata = oz_sigmf_metadata(simulation);
-    oz_atomic_file *meta = NULL;
-    ozma_status status;
-    if (meta_path && data_path && metadata)
-        status = oz_atomic_file_open(meta_path, &meta, error);
-    else
-        status = oz_out_of_memory(error);
-    if (status == OZMA_OK) {
-        fprintf(oz_atomic_file_stream(meta), "%s\n", metadata);
-        status = oz_atomic_file_flush(meta, error);
+    const ozma_spectrogram *grid = &simulation->info.spectrogram;
+    oz_spectrogram_options options = {.compress = simulation->options.compress,
+                                      .threads = simulation->options.threads};
+    powers_file file = {.bins = grid->bins};
+    ozma_status status =
+        oz_spectrogram_create(path, &simulation->info, &options, &file.writer, error);
+    /* Pieces are whole rows, or else whole coarse channels, where those fit. */
+    oz_sink sink = {grid->rows, grid->bins, PIECE_POWERS, put_powers, &file};
+    if (grid->bins <= PIECE_POWERS) {
+        sink.lines = 1;
+        sink.line_units = grid->rows * grid->bins;
+        sink.piece_units -= PIECE_POWERS % grid->bins;
+    } else if (grid->coarse_bins > 0 && grid->coarse_bins <= PIECE_POWERS) {
+        sink.piece_units -= PIECE_POWERS % grid->coarse_bins;
     }
     if (status == OZMA_OK)
-        status = write_file(simulation, data_path, write_headerless, error);
-    free(meta_path);
-    free(data_path);
-    free(metadata);
-    return finish(meta, status, error);
+        status = oz_render_all(simulation, &sink, error);
+    if (status == OZMA_OK)
+        status = oz_spectrogram_commit(file.writer, grid->rows, error);
+    oz_spectrogram_close(file.writer);
+    return status;
 }
 
-static bool has_extension(const char *path, const char *wanted)
+static ozma_status write_recording(ozma_simulation *simulation, const char *path, ozma_error *error)
 {
-    return strcasecmp(oz_extension(path), wanted) == 0;
+    const ozma_info *info = &simulation->info;
+    if (info->is_spectrogram != oz_is_spectrogram_path(path))
+        return oz_fail(error, OZMA_ERROR_USAGE, "%s: %s", path,
+                       info->is_spectrogram ? "a spectrogram is written as .fil or .h5"
+                                            : "this name is for a spectrogram, not for samples");
+    if (info->is_spectrogram)
+        return write_powers(simulation, path, error);
+    if (info->coarse_step_hz != 0)
+        return oz_write_guppi(simulation, path, error);
+    return write_samples(simulation, path, error);
 }
 
+static ozma_status spare_original(const ozma_simulation *simulation, const char *path,
+                                  ozma_error *error)
+{
+    const ozma_recording *original = simulation->options.into;
+    if (original && path && ozma_recording_reads_from(original, path))
+        return oz_fail(error, OZMA_ERROR_USAGE, "%s: writing it would destroy the original", path);
+    return OZMA_OK;
+}
+
+/* The table is written first and committed last, so that it never describes a missing file. */
 ozma_status ozma_simulation_write(ozma_simulation *simulation, const char *path, ozma_error *error)
 {
-    /* Bare samples under one of these names would mislead whoever opens them. */
-    static const char *const foreign[] = {"aif", "aiff", "au",  "caf", "fil", "flac", "gz",
-                                          "h5",  "hdf5", "mp3", "npy", "ogg", "w64"};
-    for (size_t i = 0; i < OZ_COUNT(foreign); i++)
-        if (has_extension(path, foreign[i]))
-            return oz_fail(error, OZMA_ERROR_USAGE,
-                           "%s: a simulation cannot be written as .%s; use .wav, .sigmf-meta, "
-                           ".sigmf or a headerless name such as .cu8",
-                           path, foreign[i]);
-    if (has_extension(path, "sigmf-meta") || has_extension(path, "sigmf-data"))
-        return write_pair(simulation, path, error);
-    if (has_extension(path, "sigmf"))
-        return write_file(simulation, path, write_archive, error);
-    if (has_extension(path, "wav") || has_extension(path, "rf64"))
-        return write_file(simulation, path, write_wav, error);
-    return write_file(simulation, path, write_headerless, error);
+    const ozma_simulation_options *options = &simulation->options;
+    oz_atomic_file *truth = NULL;
+    ozma_status status = spare_original(simulation, path, error);
+    if (status == OZMA_OK)
+        status = spare_original(simulation, options->truth_path, error);
+    if (status == OZMA_OK && options->truth_path)
+        status = oz_atomic_file_open(options->truth_path, &truth, error);
+    if (status == OZMA_OK && truth) {
+        oz_print_truth(simulation, oz_atomic_file_stream(truth));
+        status = oz_atomic_file_flush(truth, error);
+    }
+    simulation->clipped = 0;
+    if (status == OZMA_OK)
+        status = write_recording(simulation, path, error);
+    if (status == OZMA_OK && simulation->clipped > 0)
+        oz_warn(&options->warnings,
+                "%s: with the signals, %" PRIu64 " values passed full scale and were clipped", path,
+                (uint64_t)simulation->clipped);
+    if (status == OZMA_OK && truth)
+        return oz_atomic_file_commit(truth, error);
+    oz_atomic_file_discard(truth);
+    return status;
 }

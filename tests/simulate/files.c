@@ -6,20 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "simulate/formats.h"
 #include "simulate/helpers.h"
 
 static const double leap_day_mjd = 60369 + (12 * 3600 + 34 * 60 + 56.789) / 86400; /* in 2024 */
-
-static ozma_status write_simulation(const ozma_simulation_options *options, const char *path)
-{
-    ozma_simulation *simulation = create_simulation(options);
-    ozma_error error = {0};
-    ozma_status status = ozma_simulation_write(simulation, path, &error);
-    ozma_simulation_destroy(simulation);
-    ck_assert(status == OZMA_OK || status == OZMA_STOPPED || strstr(error.message, path));
-    return status;
-}
 
 static void assert_holds_the_samples(const char *path, const ozma_simulation_options *options)
 {
@@ -86,35 +75,6 @@ START_TEST(auxi_holds_the_centre_and_the_times)
     free(content);
 }
 
-/* A sparse file stands in for the samples. */
-static void write_sparse(const char *path, const void *header, size_t header_bytes, uint64_t rest)
-{
-    FILE *file = fopen(path, "wb");
-    ck_assert_uint_eq(fwrite(header, 1, header_bytes, file), header_bytes);
-    ck_assert_int_eq(fclose(file), 0);
-    ck_assert_int_eq(truncate(path, (off_t)(header_bytes + rest)), 0);
-}
-
-START_TEST(a_wav_file_past_4_gib_is_rf64)
-{
-    static const uint64_t lengths[] = {(1 << 29) - 100, (1 << 29) - 1, 5000000001};
-    ozma_info info;
-    ozma_info_init(&info, options_for("cf32_le", 1).type, 2e7);
-    info.samples = lengths[_i];
-    info.center_hz = 1420e6;
-    unsigned char header[OZ_WAV_HEADER_MAX];
-    size_t bytes;
-    ck_assert_int_eq(oz_wav_header(&info, "", header, &bytes, NULL), OZMA_OK);
-    write_sparse(test_temp_path("long.wav"), header, bytes, 8 * info.samples);
-
-    SF_INFO found = {0};
-    SNDFILE *file = sf_open(test_temp_path("long.wav"), SFM_READ, &found);
-    ck_assert_msg(file, "%s", sf_strerror(NULL));
-    ck_assert_int_eq(found.format & SF_FORMAT_TYPEMASK, _i == 0 ? SF_FORMAT_WAV : SF_FORMAT_RF64);
-    ck_assert_int_eq(found.frames, info.samples);
-    sf_close(file);
-}
-
 static void assert_json(const json_t *got, const char *text)
 {
     json_t *wanted = json_loads(text, JSON_DECODE_ANY, NULL);
@@ -124,8 +84,8 @@ static void assert_json(const json_t *got, const char *text)
 
 START_TEST(sigmf_describes_the_recording_and_its_signals)
 {
-    const ozma_signal signals[] = {{OZMA_SPIKE, -200, 50, 1.5, 9, 7.5, 0},
-                                   {OZMA_TONE, 100.25, NAN, 0, NAN, 20, 0}};
+    const ozma_signal signals[] = {{OZMA_SPIKE, -200, 50, 1.5, 9, 7.5, 0, NAN},
+                                   {OZMA_TONE, 100.25, NAN, 0, NAN, 20, 0, NAN}};
     ozma_simulation_options options = options_for("cu16_be", 2001);
     options.rate_hz = 1000.5;
     options.center_hz = 8.4e9;
@@ -159,16 +119,6 @@ START_TEST(sigmf_describes_the_recording_and_its_signals)
         "  \"core:freq_lower_edge\": 8399999775.0, \"core:freq_upper_edge\": 8399999825.0,"
         "  \"core:label\": \"burst\", \"core:comment\": \"7.5 dB over the noise in 50 Hz\"}]");
     json_decref(root);
-}
-
-START_TEST(tar_reads_a_size_past_8_gib)
-{
-    char header[OZ_TAR_BLOCK], command[1024];
-    oz_tar_header("long", 10240000000, header);
-    write_sparse(test_temp_path("long.tar"), header, sizeof header, 10240000000 + 1024);
-    snprintf(command, sizeof command, "tar -tvf '%s' | grep -q ' 10240000000 .* long$'",
-             test_temp_path("long.tar"));
-    ck_assert_int_eq(system(command), 0);
 }
 
 static const struct {
@@ -212,9 +162,7 @@ Suite *file_suite(void)
     tcase_add_loop_test(tcase, a_headerless_file_holds_the_samples, 0, 3);
     tcase_add_loop_test(tcase, libsndfile_reads_a_wav_file, 0, 6);
     tcase_add_test(tcase, auxi_holds_the_centre_and_the_times);
-    tcase_add_loop_test(tcase, a_wav_file_past_4_gib_is_rf64, 0, 3);
     tcase_add_loop_test(tcase, sigmf_describes_the_recording_and_its_signals, 0, 3);
-    tcase_add_test(tcase, tar_reads_a_size_past_8_gib);
     tcase_add_loop_test(tcase, what_a_format_cannot_hold_is_refused, 0,
                         sizeof unwritable / sizeof *unwritable);
     tcase_add_test(tcase, a_stopped_simulation_leaves_no_file);

@@ -5,10 +5,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "input/recording.h"
+
 void oz_test_suites(SRunner *runner)
 {
     srunner_add_suite(runner, noise_suite());
     srunner_add_suite(runner, signal_suite());
+    srunner_add_suite(runner, power_suite());
+    srunner_add_suite(runner, copy_suite());
     srunner_add_suite(runner, file_suite());
     srunner_add_suite(runner, atomic_file_suite());
     srunner_add_suite(runner, command_suite());
@@ -21,6 +25,24 @@ ozma_simulation_options options_for(const char *type, uint64_t samples)
     ck_assert(ozma_parse_sample_type(type, &options.type));
     options.samples = samples;
     return options;
+}
+
+ozma_simulation_options spectrogram_options(uint64_t rows, uint64_t bins)
+{
+    ozma_simulation_options options;
+    ozma_simulation_options_init(&options);
+    options.form = OZMA_FORM_SPECTROGRAM;
+    options.rows = rows;
+    options.bins = bins;
+    return options;
+}
+
+ozma_signal drifting_tone(double offset_hz, double drift_hz_s, double strength_db)
+{
+    ozma_signal tone;
+    ozma_signal_init(&tone, OZMA_TONE, offset_hz, strength_db);
+    tone.drift_hz_s = drift_hz_s;
+    return tone;
 }
 
 ozma_simulation *create_simulation(const ozma_simulation_options *options)
@@ -69,20 +91,66 @@ static double decode(ozma_sample_type type, const unsigned char *bytes, size_t w
     }
 }
 
+double complex decode_sample(ozma_sample_type type, const unsigned char *samples, size_t index)
+{
+    size_t size = ozma_sample_bytes(type), width = type.is_complex ? size / 2 : size;
+    double re = decode(type, samples + index * size, width);
+    return type.is_complex ? re + I * decode(type, samples + index * size + width, width) : re;
+}
+
 double complex *simulate_values(const ozma_simulation_options *options, uint64_t first,
                                 size_t count)
 {
-    ozma_sample_type type = options->type;
-    size_t size = ozma_sample_bytes(type), width = type.is_complex ? size / 2 : size;
     unsigned char *bytes = simulate_bytes(options, first, count);
     double complex *values = malloc(count * sizeof *values);
-    for (size_t i = 0; i < count; i++) {
-        values[i] = decode(type, bytes + i * size, width);
-        if (type.is_complex)
-            values[i] += I * decode(type, bytes + i * size + width, width);
-    }
+    for (size_t i = 0; i < count; i++)
+        values[i] = decode_sample(options->type, bytes, i);
     free(bytes);
     return values;
+}
+
+float *simulate_powers(const ozma_simulation_options *options)
+{
+    size_t count = options->rows * options->bins * options->coarse_channels;
+    float *powers = malloc(count * sizeof *powers);
+    ozma_simulation *simulation = create_simulation(options);
+    ozma_simulation_fill(simulation, 0, count, powers);
+    ozma_simulation_destroy(simulation);
+    return powers;
+}
+
+ozma_status write_simulation(const ozma_simulation_options *options, const char *path)
+{
+    ozma_simulation *simulation = create_simulation(options);
+    ozma_error error = {0};
+    ozma_status status = ozma_simulation_write(simulation, path, &error);
+    ozma_simulation_destroy(simulation);
+    ck_assert(status == OZMA_OK || status == OZMA_STOPPED || strstr(error.message, path));
+    return status;
+}
+
+ozma_recording *open_recording(const char *path)
+{
+    ozma_recording *recording;
+    ozma_error error = {0};
+    ozma_status status = ozma_recording_open(path, NULL, &recording, &error);
+    ck_assert_msg(status == OZMA_OK, "%s", error.message);
+    return recording;
+}
+
+void *read_everything(const ozma_recording *recording, size_t *bytes)
+{
+    const ozma_info *info = ozma_recording_info(recording);
+    oz_cutout all = {0, info->spectrogram.rows, 0, info->spectrogram.bins};
+    *bytes = info->is_spectrogram ? all.rows * all.bins * sizeof(float)
+                                  : oz_part_count(info) * info->samples * info->channels *
+                                        ozma_sample_bytes(info->type);
+    void *content = malloc(*bytes);
+    ozma_status status = info->is_spectrogram
+                             ? oz_recording_read_powers(recording, all, content, NULL)
+                             : oz_recording_read_at(recording, 0, content, *bytes, NULL);
+    ck_assert_int_eq(status, OZMA_OK);
+    return content;
 }
 
 unsigned char *read_whole_file(const char *path, size_t *bytes)

@@ -204,15 +204,15 @@ static const struct {
     ozma_signal signal;
     const char *complaint;
 } bad_signals[] = {
-    {{OZMA_TONE, 24001, NAN, 0, NAN, 0, 0}, "does not fit the band"},
-    {{OZMA_TONE, NAN, NAN, 0, NAN, 0, 0}, "does not fit the band"},
-    {{OZMA_SPIKE, -23000, 2001, 0, 1, 0, 0}, "does not fit the band"},
-    {{OZMA_SPIKE, 0, NAN, 0, 1, 0, 0}, "width"},
-    {{OZMA_TONE, 0, NAN, 1, NAN, 0, 0}, "outside the recording"},
-    {{OZMA_TONE, 0, NAN, -1, NAN, 0, 0}, "outside the recording"},
-    {{OZMA_TONE, 0, NAN, 0, 1e-6, 0, 0}, "under one sample"},
-    {{OZMA_TONE, 0, NAN, 0, NAN, NAN, 0}, "strength"},
-    {{0, 0, NAN, 0, NAN, 0, 0}, "only tones and bursts"},
+    {{OZMA_TONE, 24001, NAN, 0, NAN, 0, 0, NAN}, "does not fit the band"},
+    {{OZMA_TONE, NAN, NAN, 0, NAN, 0, 0, NAN}, "does not fit the band"},
+    {{OZMA_SPIKE, -23000, 2001, 0, 1, 0, 0, NAN}, "does not fit the band"},
+    {{OZMA_SPIKE, 0, NAN, 0, 1, 0, 0, NAN}, "width"},
+    {{OZMA_TONE, 0, NAN, 1, NAN, 0, 0, NAN}, "outside the recording"},
+    {{OZMA_TONE, 0, NAN, -1, NAN, 0, 0, NAN}, "outside the recording"},
+    {{OZMA_TONE, 0, NAN, 0, 1e-6, 0, 0, NAN}, "under one sample"},
+    {{OZMA_TONE, 0, NAN, 0, NAN, NAN, 0, NAN}, "strength"},
+    {{0, 0, NAN, 0, NAN, 0, 0, NAN}, "only tones and bursts"},
 };
 
 START_TEST(a_bad_signal_is_refused)

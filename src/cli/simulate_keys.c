@@ -1,0 +1,139 @@
+#include "cli/simulate_keys.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DEFAULT_RIPPLE_CYCLES 8
+
+typedef struct {
+    const char *name;
+    cli_parser *parse;
+    size_t offset;
+} field;
+
+typedef struct {
+    const field *fields; /* ends with {0} */
+    void *values;
+    const char *expected;
+} field_list;
+
+static const char *parse_field(const char *text, void *value)
+{
+    const field_list *list = value;
+    size_t length = strcspn(text, "=");
+    for (const field *key = list->fields; key->name && text[length] == '='; key++)
+        if (strlen(key->name) == length && strncmp(text, key->name, length) == 0)
+            return key->parse(text + length + 1, (char *)list->values + key->offset);
+    return list->expected;
+}
+
+static bool is_one_set(double first, double second)
+{
+    return !isnan(first) != !isnan(second);
+}
+
+static const char *parse_signal(const char *text, ozma_kind kind, cli_signals *signals)
+{
+    static const field fields[] = {
+        {"freq", cli_frequency, offsetof(cli_signal, freq_hz)},
+        {"offset", cli_frequency, offsetof(cli_signal, signal.offset_hz)},
+        {"db", cli_number, offsetof(cli_signal, signal.strength_db)},
+        {"snr", cli_number, offsetof(cli_signal, signal.snr)},
+        {"drift", cli_number, offsetof(cli_signal, signal.drift_hz_s)},
+        {"width", cli_frequency, offsetof(cli_signal, signal.width_hz)},
+        {"start", cli_seconds, offsetof(cli_signal, signal.start_s)},
+        {"duration", cli_seconds, offsetof(cli_signal, signal.duration_s)},
+        {0}};
+    bool is_burst = kind == OZMA_SPIKE;
+    cli_signal request = {.freq_hz = NAN};
+    ozma_signal *signal = &request.signal;
+    ozma_signal_init(signal, kind, NAN, NAN);
+    field_list list = {fields, &request,
+                       is_burst ? "offset=HZ (or freq=HZ),db=DB (or snr=SNR),width=HZ,duration=S "
+                                  "and any of start=S,drift=HZ_PER_S"
+                                : "offset=HZ (or freq=HZ),db=DB (or snr=SNR) and any of "
+                                  "drift=HZ_PER_S,width=HZ,start=S,duration=S"};
+    const char *expected = cli_each_item(text, parse_field, &list);
+    if (expected)
+        return expected;
+    if (!is_one_set(request.freq_hz, signal->offset_hz) ||
+        !is_one_set(signal->strength_db, signal->snr) ||
+        (is_burst && (isnan(signal->width_hz) || isnan(signal->duration_s))))
+        return list.expected;
+
+    cli_signal *items = realloc(signals->items, (signals->count + 1) * sizeof *items);
+    if (!items)
+        return "no more signals than memory holds";
+    items[signals->count++] = request;
+    signals->items = items;
+    return NULL;
+}
+
+const char *cli_tone(const char *text, void *value)
+{
+    return parse_signal(text, OZMA_TONE, value);
+}
+
+const char *cli_burst(const char *text, void *value)
+{
+    return parse_signal(text, OZMA_SPIKE, value);
+}
+
+/* "LOW:HIGH", or one value for both. */
+static const char *parse_spread(const char *text, cli_parser *parse, ozma_spread *spread)
+{
+    char low[128];
+    size_t length = strcspn(text, ":");
+    snprintf(low, sizeof low, "%.*s", (int)length, text);
+    const char *expected = parse(low, &spread->low);
+    if (!expected)
+        expected = parse(text[length] ? text + length + 1 : text, &spread->high);
+    return expected || spread->low <= spread->high ? expected : "LOW:HIGH, the lower value first";
+}
+
+static const char *parse_numbers(const char *text, void *value)
+{
+    return parse_spread(text, cli_number, value);
+}
+
+static const char *parse_frequencies(const char *text, void *value)
+{
+    return parse_spread(text, cli_frequency, value);
+}
+
+const char *cli_tones(const char *text, void *value)
+{
+    static const field fields[] = {
+        {"count", cli_count, offsetof(cli_signals, population.count)},
+        {"freq", parse_frequencies, offsetof(cli_signals, freq_hz)},
+        {"offset", parse_frequencies, offsetof(cli_signals, population.offset_hz)},
+        {"db", parse_numbers, offsetof(cli_signals, population.strength_db)},
+        {"snr", parse_numbers, offsetof(cli_signals, population.snr)},
+        {"drift", parse_numbers, offsetof(cli_signals, population.drift_hz_s)},
+        {"width", parse_frequencies, offsetof(cli_signals, population.width_hz)},
+        {0}};
+    const cli_signals *signals = value;
+    const ozma_population *tones = &signals->population;
+    if (tones->count > 0)
+        return "this option only once";
+    field_list list = {fields, value,
+                       "count=N,snr=SNR (or db=DB) and any of drift=HZ_PER_S,width=HZ,offset=HZ "
+                       "(or freq=HZ), where a value may be LOW:HIGH"};
+    const char *expected = cli_each_item(text, parse_field, &list);
+    if (!expected && (tones->count == 0 || !is_one_set(tones->snr.low, tones->strength_db.low) ||
+                      !isnan(signals->freq_hz.low + tones->offset_hz.low)))
+        return list.expected;
+    return expected;
+}
+
+const char *cli_bandpass(const char *text, void *value)
+{
+    static const field fields[] = {{"fall", cli_number, offsetof(ozma_bandpass, fall_db)},
+                                   {"ripple", cli_number, offsetof(ozma_bandpass, ripple)},
+                                   {"cycles", cli_number, offsetof(ozma_bandpass, cycles)},
+                                   {0}};
+    *(ozma_bandpass *)value = (ozma_bandpass){.cycles = DEFAULT_RIPPLE_CYCLES};
+    field_list list = {fields, value, "any of fall=DB,ripple=DEPTH,cycles=N"};
+    return cli_each_item(text, parse_field, &list);
+}
