@@ -53,6 +53,9 @@ static ozma_status guppi_open(ozma_recording *recording, const oz_head *head, oz
         status = oz_guppi_scan_open(recording, &file->scan, error);
     if (status != OZMA_OK)
         return status;
+    if (info->samples == 0 && !recording->options.rate_optional)
+        return oz_refuse(recording, error, "holds no whole block of %" PRIu64 " bytes",
+                         file->scan.layout.block_bytes);
     unsigned bits = file->scan.layout.bits;
     info->type =
         (ozma_sample_type){bits == 2 || bits == 16 ? OZMA_I16 : OZMA_I8, .is_complex = true};
@@ -134,11 +137,10 @@ static ozma_status guppi_read_at(const ozma_recording *recording, uint64_t offse
     for (size_t done = 0, piece; done < bytes; done += piece) {
         uint64_t part = (offset + done) / (info->samples * frame);
         uint64_t in_part = (offset + done) % (info->samples * frame);
-        /* Only the last block gives the samples that a next one would repeat. */
-        uint64_t last = scan->blocks.items[scan->blocks.count - 1].slot;
-        uint64_t slot = OZ_MIN(in_part / advance, last);
+        /* Samples that two blocks share are taken from the earlier. */
+        uint64_t slot = in_part < stretch ? 0 : (in_part - stretch) / advance + 1;
         uint64_t in_stretch = in_part - slot * advance;
-        piece = (size_t)OZ_MIN(bytes - done, (slot == last ? stretch : advance) - in_stretch);
+        piece = (size_t)OZ_MIN(bytes - done, stretch - in_stretch);
         const oz_guppi_block *block =
             bsearch(&slot, scan->blocks.items, scan->blocks.count, sizeof *block, compare_slots);
         uint8_t *next = (uint8_t *)to + done;

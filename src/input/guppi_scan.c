@@ -204,8 +204,8 @@ static int compare_rises(const void *a, const void *b)
     return OZ_COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-/* The counter's rise from block to block, or 0 if it never rises. That is the least rise, unless
- * it is so unlike the median that it must be damage. */
+/* The counter's rise from block to block, or 0 if it never rises. That is the commonest rise,
+ * or the least if that is a simple fraction of it. Any other must be damage. */
 static ozma_status find_step(const oz_guppi_scan *scan, int64_t *step, ozma_error *error)
 {
     OZ_ARRAY(int64_t) rises = {0};
@@ -218,11 +218,15 @@ static ozma_status find_step(const oz_guppi_scan *scan, int64_t *step, ozma_erro
     }
     OZ_SORT(&rises, compare_rises);
     *step = 0;
-    if (rises.count > 0) {
-        int64_t least = rises.items[0];
-        int64_t median = rises.items[(rises.count - 1) / 2];
-        *step = median % least == 0 && median / least <= 16 ? least : median;
+    for (size_t i = 0, run = 0, longest = 0; i < rises.count; i++) {
+        run = i > 0 && rises.items[i] == rises.items[i - 1] ? run + 1 : 1;
+        if (run > longest) {
+            longest = run;
+            *step = rises.items[i];
+        }
     }
+    if (*step && *step % rises.items[0] == 0 && *step / rises.items[0] <= 16)
+        *step = rises.items[0];
     free(rises.items);
     return OZMA_OK;
 }

@@ -149,7 +149,7 @@ static ozma_status settle_samples(ozma_recording *recording, ozma_error *error)
     oz_channels_apply_type(recording);
     if (recording->reader->read == oz_stored_read)
         oz_stored_count(recording);
-    if (recording->info.samples == 0 && !(recording->info.voltage_bits && options->rate_optional))
+    if (recording->info.samples == 0 && !recording->info.voltage_bits)
         return oz_refuse(recording, error, "holds no samples");
     return oz_channels_arrange(recording, error);
 }

@@ -9,6 +9,8 @@
 #define PIECE_VALUES 65536
 #define PLACES 8
 #define BINS_A_PLACE 512
+/* Of the steps in `weigh`, at most 50% are scattered for YY, and at least 64% for Q. */
+#define SCATTERED_PERCENT 57
 
 /* No header tells whether the first two IFs are the polarisations XX and YY, or Stokes I and Q.
  * Q alone can be negative. Where unequal gains keep it positive, it still scatters as widely as
@@ -28,8 +30,7 @@ static void weigh(const float *first, const float *second, size_t count, evidenc
         sum->values++;
         sum->negative[0] += first[i] < 0;
         sum->negative[1] += second[i] < 0;
-        sum->scattered +=
-            ratio < 0.5 && second_step * second_step > ratio * first_step * first_step;
+        sum->scattered += ratio < 1 && second_step * second_step > ratio * first_step * first_step;
     }
 }
 
@@ -53,7 +54,8 @@ static ozma_status guess_ifs(ozma_recording *recording, ozma_error *error)
     }
     size_t few = sum.values / 100;
     bool is_stokes =
-        sum.negative[0] <= few && (sum.negative[1] > few || sum.scattered > sum.values / 2);
+        sum.negative[0] <= few &&
+        (sum.negative[1] > few || 100 * sum.scattered > SCATTERED_PERCENT * sum.values);
     shape->summed_ifs = is_stokes ? 1 : 3;
     return OZMA_OK;
 }

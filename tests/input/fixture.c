@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "core/pool.h"
 #include "core/sample.h"
 
 uint8_t noise[NOISE_BYTES];
@@ -15,8 +16,9 @@ static char warnings[8192];
 
 void oz_test_suites(SRunner *runner)
 {
-    Suite *suites[] = {bands_suite(), name_suite(),  raw_suite(), real_files_suite(),
-                       sigmf_suite(), sound_suite(), wav_suite()};
+    Suite *suites[] = {bands_suite(),        filterbank_suite(), guppi_suite(), hdf5_suite(),
+                       listen_files_suite(), name_suite(),       raw_suite(),   real_files_suite(),
+                       sigmf_suite(),        sound_suite(),      wav_suite()};
     for (size_t i = 0; i < OZ_COUNT(suites); i++)
         srunner_add_suite(runner, suites[i]);
 }
@@ -171,7 +173,7 @@ void expect_samples(const void *expected, size_t bytes)
     const size_t piece = 4099;
     size_t frame = oz_frame_bytes(info->type, info->channels);
     if (info->samples != OZMA_UNKNOWN_LENGTH)
-        ck_assert_uint_eq(info->samples * frame, bytes);
+        ck_assert_uint_eq(info->samples * frame * oz_part_count(info), bytes);
     uint8_t *found = malloc(bytes + piece);
     size_t done = 0;
     for (size_t count = 1; count > 0; done += count) {
@@ -185,6 +187,55 @@ void expect_samples(const void *expected, size_t bytes)
     if (oz_recording_has_random_access(recording))
         expect_random_access(expected, bytes, found);
     free(found);
+}
+
+#define CUTOUTS 40
+
+typedef struct {
+    const float *expected;
+    bool is_right[CUTOUTS];
+} cutout_trials;
+
+static void try_cutout(void *context, size_t trial, unsigned worker)
+{
+    (void)worker;
+    cutout_trials *trials = context;
+    const ozma_spectrogram *shape = &ozma_recording_info(recording)->spectrogram;
+    uint64_t seed = trial + 1;
+    oz_cutout cutout = {0, shape->rows, 0, shape->bins};
+    if (trial < CUTOUTS - 1) {
+        cutout.row = test_random(&seed) % shape->rows;
+        cutout.rows = 1 + test_random(&seed) % (shape->rows - cutout.row);
+        cutout.bin = test_random(&seed) % shape->bins;
+        cutout.bins = 1 + (test_random(&seed) % (shape->bins - cutout.bin) >> trial % 8);
+    }
+    float *found = malloc(cutout.rows * cutout.bins * sizeof *found);
+    bool is_right = oz_recording_read_powers(recording, cutout, found, NULL) == OZMA_OK;
+    for (size_t row = 0; row < cutout.rows; row++)
+        for (size_t bin = 0; bin < cutout.bins && is_right; bin++)
+            is_right = found[row * cutout.bins + bin] ==
+                       trials->expected[(cutout.row + row) * shape->bins + cutout.bin + bin];
+    trials->is_right[trial] = is_right;
+    free(found);
+}
+
+void expect_powers(const float *expected, size_t rows, size_t bins)
+{
+    const ozma_info *info = ozma_recording_info(recording);
+    ck_assert(info->is_spectrogram);
+    ck_assert_uint_eq(info->spectrogram.rows, rows);
+    ck_assert_uint_eq(info->spectrogram.bins, bins);
+    cutout_trials trials = {.expected = expected};
+    oz_pool *pool = oz_pool_create(3);
+    oz_pool_run(pool, try_cutout, &trials, CUTOUTS);
+    oz_pool_destroy(pool);
+    for (size_t trial = 0; trial < CUTOUTS; trial++)
+        ck_assert_msg(trials.is_right[trial], "cut-out %zu is wrong", trial);
+    float beyond[2];
+    ck_assert_int_ne(
+        oz_recording_read_powers(recording, (oz_cutout){0, 1, bins - 1, 2}, beyond, NULL), OZMA_OK);
+    ck_assert_int_ne(
+        oz_recording_read_powers(recording, (oz_cutout){rows - 1, 2, 0, 1}, beyond, NULL), OZMA_OK);
 }
 
 void expect_warning(const char *words)

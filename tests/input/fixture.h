@@ -12,6 +12,10 @@
 #include "support/support.h"
 
 Suite *bands_suite(void);
+Suite *filterbank_suite(void);
+Suite *guppi_suite(void);
+Suite *hdf5_suite(void);
+Suite *listen_files_suite(void);
 Suite *name_suite(void);
 Suite *raw_suite(void);
 Suite *real_files_suite(void);
@@ -47,6 +51,8 @@ void expect_refusal(const char *path, ozma_status status, const char *words);
 void expect_layout(const char *type, unsigned channels);
 /* Reads to the end in odd pieces, and at random where the recording allows it. */
 void expect_samples(const void *expected, size_t bytes);
+/* Reads a spectrogram whole, and in random cut-outs from several threads at once. */
+void expect_powers(const float *expected, size_t rows, size_t bins);
 /* Among the warnings since the latest open. NULL expects that there were none. */
 void expect_warning(const char *words);
 /* Reads on until that fails. */

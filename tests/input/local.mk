@@ -3,6 +3,10 @@ TESTS += tests/check_input
 tests_check_input_SOURCES = \
 	tests/input/fixture.c tests/input/fixture.h \
 	tests/input/test_bands.c \
+	tests/input/test_filterbank.c \
+	tests/input/test_guppi.c \
+	tests/input/test_hdf5.c \
+	tests/input/test_listen_files.c \
 	tests/input/test_name.c \
 	tests/input/test_raw.c \
 	tests/input/test_real_files.c \
