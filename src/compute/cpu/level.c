@@ -6,6 +6,7 @@
 #include "compute/spectra.h"
 
 enum {
+    LINE_FLOATS = 16,
     LANES = 8,          /* partial sums along a row */
     TASK_CELLS = 16384, /* enough to be worth a task */
     PANEL_BINS = 2048   /* summed down the rows together */
@@ -39,23 +40,53 @@ typedef struct {
     float *ranked, *level;
 } rough_job;
 
-OZ_INLINE void rank_strip(void *context, size_t index, unsigned worker)
+/* Sorts as oz_sort_strips does, but only as far as the ranks that a rough level takes. */
+OZ_INLINE void sort_few_strips(oz_strip *strips)
 {
-    (void)worker;
-    const rough_job *job = context;
-    const uint32_t first = (uint32_t)index * OZ_STRIP;
+    for (size_t bin = 0; bin < OZ_STRIP; bin++) {
+        float few[OZ_FEW];
+#pragma GCC unroll 16
+        for (size_t i = 0; i < OZ_FEW; i++)
+            few[i] = strips[i][bin];
+        oz_sort_few(few);
+#pragma GCC unroll 16
+        for (size_t i = 0; i <= 2 * OZ_FEW / 5; i++)
+            strips[i][bin] = few[i];
+    }
+}
+
+OZ_INLINE void rank_strip(const rough_job *job, uint32_t first)
+{
     oz_strip strips[OZ_STRATA];
-    memset(strips[0], 0, sizeof strips[0]);
     for (uint32_t row = 0; row < job->count; row++) {
+        /* There are more rows than the processor follows by itself. */
+        for (size_t i = 0; first + 3 * OZ_STRIP <= job->bins && i < OZ_STRIP; i += LINE_FLOATS)
+            __builtin_prefetch(job->rows[row] + first + 2 * (size_t)OZ_STRIP + i);
         oz_copy_mirrored(strips[row], job->rows[row], job->bins, first, OZ_STRIP);
         for (int i = 0; i < OZ_STRIP; i++)
             strips[row][i] = oz_lower(strips[row][i], INFINITY);
     }
-    oz_sort_strips(strips, job->count);
-    for (uint32_t i = 0; i < OZ_MIN(job->bins - first, (uint32_t)OZ_STRIP); i++)
+    for (uint32_t row = job->count; row < OZ_FEW; row++) {
+        for (int i = 0; i < OZ_STRIP; i++)
+            strips[row][i] = job->count ? INFINITY : 0;
+    }
+    if (job->count <= OZ_FEW)
+        sort_few_strips(strips);
+    else
+        oz_sort_strips(strips, job->count);
+    for (size_t i = 0; i < OZ_MIN(job->bins - first, (uint32_t)OZ_STRIP); i++)
         job->ranked[first + i] = job->scale * strips[2 * job->count / 5][i];
 }
-OZ_CPU_TASK(rank_strip)
+
+OZ_INLINE void rank_panel(void *context, size_t index, unsigned worker)
+{
+    (void)worker;
+    const rough_job job = *(const rough_job *)context;
+    const uint32_t end = OZ_MIN(((uint32_t)index + 1) * PANEL_BINS, job.bins);
+    for (uint32_t first = (uint32_t)index * PANEL_BINS; first < end; first += OZ_STRIP)
+        rank_strip(&job, first);
+}
+OZ_CPU_TASK(rank_panel)
 
 OZ_INLINE void smooth_strip(void *context, size_t index, unsigned worker)
 {
@@ -64,7 +95,7 @@ OZ_INLINE void smooth_strip(void *context, size_t index, unsigned worker)
     const uint32_t first = (uint32_t)index * OZ_STRIP;
     oz_strip medians;
     oz_running_median(medians, job->ranked, job->bins, first, 1);
-    for (uint32_t i = 0; i < OZ_MIN(job->bins - first, (uint32_t)OZ_STRIP); i++) {
+    for (size_t i = 0; i < OZ_MIN(job->bins - first, (uint32_t)OZ_STRIP); i++) {
         const float own = job->ranked[first + i];
         const float level = own > 2 * medians[i] ? own : medians[i];
         job->level[first + i] = oz_as_level(level);
@@ -92,7 +123,7 @@ static void rough_level(oz_backend *backend, const oz_matrix *matrix, const oz_b
         if (row < end)
             job.rows[job.count++] = values + row * matrix->bins;
     }
-    oz_cpu_run(backend, &rank_strip_task, &job, OZ_CEIL_DIV(job.bins, OZ_STRIP));
+    oz_cpu_run(backend, &rank_panel_task, &job, OZ_CEIL_DIV(job.bins, PANEL_BINS));
     oz_cpu_run(backend, &smooth_strip_task, &job, OZ_CEIL_DIV(job.bins, OZ_STRIP));
 }
 

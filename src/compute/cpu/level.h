@@ -80,16 +80,50 @@ OZ_INLINE void oz_sort_strips(oz_strip *strips, uint32_t count)
     }
 }
 
-/* The running median of the strip that starts at `first`, over values `stride` bins apart. */
-OZ_INLINE void oz_running_median(oz_strip medians, const float *values, uint32_t bins,
-                                 uint32_t first, int stride)
+enum {
+    OZ_FEW = 16
+};
+
+/* The same network, spelled out for one bin. A loop over bins then keeps its values in vector
+ * registers, and skips the exchanges whose results it does not use. */
+OZ_INLINE void oz_sort_few(float values[OZ_FEW])
 {
-    oz_strip strips[2 * OZ_MEDIAN_REACH + 1];
-    for (int i = 0; i <= 2 * OZ_MEDIAN_REACH; i++)
-        oz_copy_mirrored(strips[i], values, bins,
-                         (int64_t)first + (int64_t)(i - OZ_MEDIAN_REACH) * stride, OZ_STRIP);
-    oz_sort_strips(strips, 2 * OZ_MEDIAN_REACH + 1);
-    memcpy(medians, strips[OZ_MEDIAN_REACH], sizeof(oz_strip));
+    static const uint8_t pairs[][2] = {
+        {0, 8},   {1, 9},   {2, 10}, {3, 11}, {4, 12}, {5, 13},  {6, 14},  {7, 15},  {0, 4},
+        {1, 5},   {2, 6},   {3, 7},  {8, 12}, {9, 13}, {10, 14}, {11, 15}, {4, 8},   {5, 9},
+        {6, 10},  {7, 11},  {0, 2},  {1, 3},  {4, 6},  {5, 7},   {8, 10},  {9, 11},  {12, 14},
+        {13, 15}, {2, 8},   {3, 9},  {6, 12}, {7, 13}, {2, 4},   {3, 5},   {6, 8},   {7, 9},
+        {10, 12}, {11, 13}, {0, 1},  {2, 3},  {4, 5},  {6, 7},   {8, 9},   {10, 11}, {12, 13},
+        {14, 15}, {1, 8},   {3, 10}, {5, 12}, {7, 14}, {1, 4},   {3, 6},   {5, 8},   {7, 10},
+        {9, 12},  {11, 14}, {1, 2},  {3, 4},  {5, 6},  {7, 8},   {9, 10},  {11, 12}, {13, 14}};
+#pragma GCC unroll 64
+    for (size_t i = 0; i < OZ_COUNT(pairs); i++) {
+        const float a = values[pairs[i][0]];
+        const float b = values[pairs[i][1]];
+        values[pairs[i][0]] = oz_lower(a, b);
+        values[pairs[i][1]] = oz_higher(a, b);
+    }
+}
+
+_Static_assert(2 * OZ_MEDIAN_REACH == OZ_FEW, "a running median sorts all its values but one");
+
+/* The running median of the strip that starts at `first`, over values `stride` bins apart. The
+ * stride is at most OZ_WIDE_STRIDE. */
+OZ_INLINE void oz_running_median(float *restrict medians, const float *values, uint32_t bins,
+                                 uint32_t first, size_t stride)
+{
+    float near[OZ_STRIP + OZ_FEW * OZ_WIDE_STRIDE];
+    oz_copy_mirrored(near, values, bins, first - (int64_t)(OZ_MEDIAN_REACH * stride),
+                     OZ_STRIP + OZ_FEW * stride);
+    for (size_t bin = 0; bin < OZ_STRIP; bin++) {
+        float few[OZ_FEW];
+#pragma GCC unroll 16
+        for (size_t i = 0; i < OZ_FEW; i++)
+            few[i] = near[bin + i * stride];
+        oz_sort_few(few);
+        const float last = near[bin + OZ_FEW * stride];
+        medians[bin] = oz_lower(oz_higher(last, few[OZ_MEDIAN_REACH - 1]), few[OZ_MEDIAN_REACH]);
+    }
 }
 
 #endif

@@ -93,14 +93,29 @@ OZ_INLINE void fit_windows(const oz_fit_rule *rule, const float *clean, block *w
     }
 }
 
+OZ_INLINE float sum_strip(const oz_strip values)
+{
+    enum {
+        LANES = 8
+    };
+    float lanes[LANES] = {0};
+    for (int first = 0; first < OZ_STRIP; first += LANES) {
+#pragma GCC unroll 1
+        for (int i = 0; i < LANES; i++)
+            lanes[i] += values[first + i];
+    }
+    float sum = 0;
+    for (int i = 0; i < LANES; i++)
+        sum += lanes[i];
+    return sum;
+}
+
 OZ_INLINE uint32_t choose_window(const oz_fit_rule *rule, const block *work)
 {
     float least = INFINITY;
     uint32_t window = 0;
     for (; window < rule->window_count; window++) {
-        float loss = 0;
-        for (int i = 0; i < OZ_STRIP; i++)
-            loss += work->misses[window][i];
+        const float loss = sum_strip(work->misses[window]);
         if (loss > least)
             break;
         least = oz_lower(loss * rule->windows[window].tolerance, least);
@@ -129,7 +144,10 @@ OZ_INLINE float roughness(const oz_strip misses, float deviation)
     return median > OZ_ROUGH_BLOCK * usual ? median / usual : 1;
 }
 
-OZ_INLINE void set_bars(const fit_job *job, const block *work, uint32_t first, uint32_t window)
+/* The results are parameters because only there does `restrict` let the loop be vectorised. */
+OZ_INLINE void set_bars(const fit_job *job, const block *work, uint32_t first, uint32_t window,
+                        float *restrict levels, float *restrict ratios, float *restrict tone_bars,
+                        float *restrict cell_levels, float *restrict cell_bars)
 {
     const oz_fit_rule rule = *job->rule;
     const oz_window_rule chosen = rule.windows[window];
@@ -149,11 +167,11 @@ OZ_INLINE void set_bars(const fit_job *job, const block *work, uint32_t first, u
         const float own_margin =
             is_hump ? hump_margin : margin * (shortfall + sqrtf(shortfall)) / 2;
         const bool is_own = (ratio < rule.own_low) | (ratio > rule.own_high);
-        job->level[bin] = level;
-        job->ratios[bin] = ratio;
-        job->tone_bars[bin] = job->counts[bin] > 0 ? 1 + own_margin * penalty : INFINITY;
-        job->cell_level[bin] = is_own ? mean : level;
-        job->cell_bars[bin] = penalty * (is_own ? rule.own_cell_bar : chosen.cell_bar);
+        levels[bin] = level;
+        ratios[bin] = ratio;
+        tone_bars[bin] = job->counts[bin] > 0 ? 1 + own_margin * penalty : INFINITY;
+        cell_levels[bin] = is_own ? mean : level;
+        cell_bars[bin] = penalty * (is_own ? rule.own_cell_bar : chosen.cell_bar);
     }
 }
 
@@ -172,7 +190,8 @@ OZ_INLINE void fit_block(void *context, size_t index, unsigned worker)
     oz_copy_mirrored(work.medians, job->medians, job->bins, first, OZ_STRIP);
     oz_running_median(work.wide, job->medians, job->bins, first, OZ_WIDE_STRIDE);
     fit_windows(job->rule, clean + reach, &work);
-    set_bars(job, &work, first, choose_window(job->rule, &work));
+    set_bars(job, &work, first, choose_window(job->rule, &work), job->level, job->ratios,
+             job->tone_bars, job->cell_level, job->cell_bars);
 }
 OZ_CPU_TASK(fit_block)
 
