@@ -11,10 +11,12 @@ enum {
     WIDE_BAND = 16384, /* beyond this a row costs a chunk of its own, so patches take only two */
     NARROW_PATCH = 512,
     BLANK_STEPS = 16, /* even 1-bit noise does not stay the same so often in a row */
+    QUARTILE_PROBES = 127,
     TRIMMINGS = 5
 };
 
 static const double trim_z = 3.5;
+static const double quiet_z = 2.2;         /* above the lower quartile */
 static const double trimmed_share = 0.994; /* of a normal variance */
 static const double most_shape = 1e10;
 static const double symmetric_shape = 400; /* given to noise that shows no skew */
@@ -173,18 +175,34 @@ static void set_pedestal(const sample *taken, oz_row_reader *reader)
  * the variance 1 / (2 k + 1). */
 typedef struct {
     double freedom, squares;
+    float limit;                                          /* of what counts as noise */
     double products[OZ_NOISE_LAGS], pairs[OZ_NOISE_LAGS]; /* of bins so far apart */
 } contrast;
 
-/* Leaves one row fewer, of contrasts. */
-static void take_contrasts(patch *part, double pedestal)
+/* One row fewer than `part`. Pairs whose sum exceeds `highest` are left out. */
+static patch take_contrasts(const patch *part, float pedestal, float highest, float *cells)
 {
-    part->rows--;
-    for (size_t i = 0; i < part->rows * part->bins; i++) {
-        const double a = OZ_MAX(0, part->cells[i] + pedestal);
-        const double b = OZ_MAX(0, part->cells[i + part->bins] + pedestal);
-        part->cells[i] = (float)((a - b) / (a + b));
+    for (size_t i = 0; i < (part->rows - 1) * part->bins; i++) {
+        const float a = OZ_MAX(0, part->cells[i] + pedestal);
+        const float b = OZ_MAX(0, part->cells[i + part->bins] + pedestal);
+        cells[i] = a + b <= highest ? (a - b) / (a + b) : NAN;
     }
+    return (patch){cells, part->rows - 1, part->bins};
+}
+
+/* The lower quartile of the pairs' sums, from a few of them. */
+static double low_sum(const patch *part)
+{
+    double sums[QUARTILE_PROBES];
+    size_t count = 0;
+    const size_t pairs = (part->rows - 1) * part->bins;
+    for (size_t i = 0; i < QUARTILE_PROBES; i++) {
+        const size_t cell = i * pairs / QUARTILE_PROBES;
+        sums[count] = (double)part->cells[cell] + part->cells[cell + part->bins];
+        count += isfinite(sums[count]) != 0;
+    }
+    qsort(sums, count, sizeof *sums, compare_doubles);
+    return count ? sums[count / 4] : INFINITY;
 }
 
 /* Takes out of a row the step in gain, and adds up what lies within `limit` of it. */
@@ -222,24 +240,37 @@ static void add_products(const float *row, size_t bins, float limit, contrast *t
 /* Leaves out more and more of what is too far out to be noise. */
 static contrast trimmed_contrast(const patch *part)
 {
-    contrast kept = {0};
-    float limit = FLT_MAX;
+    contrast kept = {.limit = FLT_MAX};
     for (int pass = 0; pass <= TRIMMINGS; pass++) {
         contrast total = {0};
         for (size_t row = 0; row < part->rows; row++)
-            add_row(part->cells + row * part->bins, part->bins, limit, &total);
+            add_row(part->cells + row * part->bins, part->bins, kept.limit, &total);
         /* Coarsely rounded noise may be nothing but outliers. */
         if (total.freedom == 0 || total.squares <= 0.2 / most_shape * total.freedom)
             break;
         const bool is_settled = total.freedom == kept.freedom;
         kept = total;
-        limit = (float)(trim_z * sqrt(total.squares / total.freedom));
+        kept.limit = (float)(trim_z * sqrt(total.squares / total.freedom));
         if (is_settled)
             break;
     }
-    for (size_t row = 0; row < part->rows; row++)
-        add_products(part->cells + row * part->bins, part->bins, limit, &kept);
     return kept;
+}
+
+/* In gamma noise a pair's contrast is independent of its sum, so bright pairs can be left out at no
+ * cost in truth. That does not hold for noise on a pedestal. */
+static contrast measure_patch(const patch *part, float pedestal, float *scratch)
+{
+    patch contrasts = take_contrasts(part, pedestal, INFINITY, scratch);
+    contrast found = trimmed_contrast(&contrasts);
+    if (pedestal == 0 && found.freedom > 0) {
+        const double highest = low_sum(part) * (1 + quiet_z * sqrt(found.squares / found.freedom));
+        contrasts = take_contrasts(part, 0, (float)fmin(highest, FLT_MAX), scratch);
+        found = trimmed_contrast(&contrasts);
+    }
+    for (size_t row = 0; row < contrasts.rows; row++)
+        add_products(scratch + row * part->bins, part->bins, found.limit, &found);
+    return found;
 }
 
 /* Adds up the patches that agree with their median. */
@@ -285,17 +316,18 @@ static oz_noise noise_of(const contrast *total)
 ozma_status oz_measure_noise(oz_row_reader *reader, oz_cutout region, oz_noise *noise,
                              ozma_error *error)
 {
-    float *cells = malloc((size_t)MOST_PATCHES * (PATCH_CELLS + NARROW_PATCH) * sizeof *cells);
+    /* The first patch's worth is scratch. */
+    const size_t most_cells = PATCH_CELLS + NARROW_PATCH;
+    float *cells = malloc((MOST_PATCHES + 1) * most_cells * sizeof *cells);
     if (!cells)
         return oz_out_of_memory(error);
     sample taken = {0};
-    const ozma_status status = take_sample(reader, region, cells, &taken, error);
+    const ozma_status status = take_sample(reader, region, cells + most_cells, &taken, error);
     set_pedestal(&taken, reader);
     contrast parts[MOST_PATCHES];
     size_t count = 0;
     for (size_t i = 0; i < taken.count; i++) {
-        take_contrasts(&taken.patches[i], reader->pedestal);
-        parts[count] = trimmed_contrast(&taken.patches[i]);
+        parts[count] = measure_patch(&taken.patches[i], reader->pedestal, cells);
         count += parts[count].freedom > 0;
     }
     const contrast total = pool(parts, count);
