@@ -70,6 +70,9 @@ Suite *real_files_suite(void);
 Suite *schedule_suite(void);
 Suite *settings_suite(void);
 Suite *signals_suite(void);
+Suite *spectrogram_noise_suite(void);
+Suite *spectrograms_suite(void);
 Suite *streams_suite(void);
+Suite *voltages_suite(void);
 
 #endif
