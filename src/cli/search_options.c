@@ -29,16 +29,20 @@ static const char *parse_fft(const char *text, void *value)
     return expected;
 }
 
+const char *cli_window(const char *text, void *value)
+{
+    return ozma_parse_window(text, value) ? NULL
+                                          : "hann, rect, hamming, blackman or blackman-harris";
+}
+
 static const char *parse_window(const char *text, void *value)
 {
     cli_search_settings *settings = value;
     settings->has_window = true;
-    return ozma_parse_window(text, &settings->options.window)
-               ? NULL
-               : "hann, rect, hamming, blackman or blackman-harris";
+    return cli_window(text, &settings->options.window);
 }
 
-static const char *parse_drift(const char *text, void *value)
+const char *cli_drift(const char *text, void *value)
 {
     char frequency[64];
     size_t length = strlen(text);
@@ -67,9 +71,9 @@ const cli_option cli_detection_options[] = {
      "spectra summed into a row (default 1; for GUPPI RAW without --fft, to suit the file)", 0},
     {"window", "NAME", parse_window, 0,
      "hann (the default), rect, hamming, blackman or blackman-harris", 0},
-    {"max-drift", "HZ_PER_S", parse_drift, AT(options.max_drift_hz_s),
+    {"max-drift", "HZ_PER_S", cli_drift, AT(options.max_drift_hz_s),
      "the fastest drift sought, either way (default 4 for telescope data, else 0)", 0},
-    {"min-drift", "HZ_PER_S", parse_drift, AT(options.min_drift_hz_s),
+    {"min-drift", "HZ_PER_S", cli_drift, AT(options.min_drift_hz_s),
      "leave out tones that drift more slowly (default 0)", 0},
     {"coherent", NULL, cli_switch, AT(options.coherent),
      "on samples, take each drift out before the FFT: slower, and more sensitive", 0},

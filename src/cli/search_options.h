@@ -10,6 +10,9 @@ typedef struct cli_search_settings {
     bool has_false_alarms, has_window;
 } cli_search_settings;
 
+cli_parser cli_window; /* ozma_window */
+cli_parser cli_drift;  /* double, in Hz/s */
+
 /* Both in a cli_search_settings. */
 extern const cli_option cli_detection_options[];
 extern const cli_option cli_range_options[];

@@ -100,16 +100,15 @@ void oz_lane_transform(oz_lane *lane, const oz_block *block)
     if (!lane->tile.rows || block->end <= lane->next_sample)
         return;
     const uint64_t samples = OZ_MIN(block->end, oz_lane_tile_end(lane)) - lane->next_sample;
-    uint64_t end = lane->spectra + samples / spec->length;
-    end -= end % spec->average % oz_bundle_spectra(spec);
-    if (end == lane->spectra)
+    const uint32_t spectra = oz_whole_bundles(spec, lane->spectra, samples);
+    if (spectra == 0)
         return;
 
     backend->memory->enter_stage(backend, OZMA_STAGE_SPECTRA);
     oz_spectra_run run = {.samples = block->frames,
                           .first_frame = block->at + lane->next_sample - block->first,
                           .first_spectrum = lane->spectra,
-                          .spectra = (uint32_t)(end - lane->spectra)};
+                          .spectra = spectra};
     for (; run.channel < lane->tracker.track_count; run.channel++) {
         const oz_track *track = &lane->tracker.tracks[run.channel];
         if (!lane->spectra)
@@ -117,7 +116,7 @@ void oz_lane_transform(oz_lane *lane, const oz_block *block)
         backend->spectra->run(backend, lane->transform, &run, track->values, track->health);
     }
     lane->next_sample += (uint64_t)run.spectra * spec->length;
-    lane->spectra = end;
+    lane->spectra += spectra;
 }
 
 /* A tracker knows only its tile. This gives the candidates from `first` on their place in the

@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
 	src/search/arena.c src/search/arena.h \
 	src/search/boxes.c src/search/boxes.h \
+	src/search/budget.c src/search/budget.h \
 	src/search/candidate.c src/search/candidate.h \
 	src/search/chance.c src/search/chance.h \
 	src/search/claims.c src/search/claims.h \

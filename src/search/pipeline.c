@@ -1,9 +1,6 @@
 #include "search/pipeline.h"
 
-#include <inttypes.h>
-
-#include "core/error.h"
-#include "core/sample.h"
+#include "search/budget.h"
 
 static size_t tile_bytes(const oz_grid *grid)
 {
@@ -43,123 +40,71 @@ void oz_pipeline_free(oz_pipeline *pipeline)
     oz_arena_release(&pipeline->arena);
 }
 
-static uint32_t most_spectra(const oz_grid *grid, const oz_feed_shape *shape)
-{
-    const uint64_t in_block = (shape->headroom + shape->block_frames) / grid->spec.length;
-    return (uint32_t)OZ_MIN(in_block, (uint64_t)grid->span_rows * grid->spec.average);
-}
-
-static oz_transform_memory transform_memory(oz_backend *backend, const oz_grid *grid,
-                                            const oz_feed_shape *shape)
-{
-    return backend->spectra->memory(backend, &grid->spec, most_spectra(grid, shape));
-}
-
 typedef struct {
-    uint64_t bytes, largest;
-} need;
+    oz_pipeline *pipeline;
+    const oz_plan *plan;
+    oz_backend *backend;
+} site;
 
-/* The least memory that runs with this feed. */
-static need measure(oz_pipeline *pipeline, const oz_plan *plan, oz_backend *backend,
-                    oz_feed_shape shape)
+static oz_need measure(void *context, oz_feed_shape shape)
 {
-    take_buffers(pipeline, plan, NULL, shape);
-    need total = {pipeline->arena.bytes, pipeline->arena.largest};
-    oz_pipeline_free(pipeline);
-    for (unsigned i = 0; !plan->info.is_spectrogram && i < plan->grid_count; i++)
-        total.bytes += transform_memory(backend, &plan->grids[i], &shape).least;
-    return total;
+    const site *at = context;
+    take_buffers(at->pipeline, at->plan, NULL, shape);
+    const oz_need need = {at->pipeline->arena.bytes, at->pipeline->arena.largest};
+    oz_pipeline_free(at->pipeline);
+    return need;
 }
 
-static ozma_status refuse(const oz_plan *plan, const oz_backend *backend, need least,
-                          ozma_error *error)
+static bool take(void *context, oz_feed_shape shape)
 {
-    const char *smaller =
-        plan->info.is_spectrogram ? "a narrower band with --fmin and --fmax" : "a shorter --fft";
-    if (least.bytes > backend->memory_limit)
-        return oz_fail(error, OZMA_ERROR_MEMORY,
-                       "%s: this search needs %" PRIu64 " MiB on %s, and may take %.4g MiB: "
-                       "raise --memory, or choose %s",
-                       plan->info.path, OZ_CEIL_DIV(least.bytes, OZ_MIB), backend->info.name,
-                       (double)backend->memory_limit / OZ_MIB, smaller);
-    return oz_fail(error, OZMA_ERROR_MEMORY,
-                   "%s: this search needs %" PRIu64 " MiB in one piece, and %s allows %" PRIu64
-                   " MiB: choose %s or another --device",
-                   plan->info.path, OZ_CEIL_DIV(least.largest, OZ_MIB), backend->info.name,
-                   backend->largest_buffer / OZ_MIB, smaller);
+    const site *at = context;
+    return take_buffers(at->pipeline, at->plan, at->backend, shape);
 }
 
-/* Each transform gets what it must have, and of `spare` what it can use. */
-static bool create_transforms(oz_pipeline *pipeline, oz_backend *backend, uint64_t spare)
+static ozma_status build_for_samples(site *at, ozma_error *error)
 {
-    const oz_feed_shape *shape = &pipeline->feed.shape;
-    for (unsigned i = 0; i < pipeline->lane_count; i++) {
-        oz_lane *lane = &pipeline->lanes[i];
-        const oz_grid *grid = lane->tile.grid;
-        const oz_transform_memory memory = transform_memory(backend, grid, shape);
-        const uint64_t extra =
-            OZ_MIN(memory.best - memory.least, spare / (pipeline->lane_count - i));
-        spare -= extra;
-        lane->transform = backend->spectra->create(backend, &grid->spec, most_spectra(grid, shape),
-                                                   memory.least + extra);
-        if (!lane->transform)
-            return false;
+    const oz_plan *plan = at->plan;
+    oz_budget budget = {.backend = at->backend,
+                        .path = plan->info.path,
+                        .longest_range = oz_longest_stretch(plan),
+                        .total = oz_plan_samples(plan),
+                        .order_count = plan->grid_count,
+                        .measure = measure,
+                        .take = take,
+                        .context = at};
+    for (unsigned i = 0; i < plan->grid_count; i++) {
+        const oz_grid *grid = &plan->grids[i];
+        budget.orders[i] =
+            (oz_transform_order){&grid->spec, (uint64_t)grid->span_rows * grid->spec.average,
+                                 &at->pipeline->lanes[i].transform};
     }
-    return true;
+    return oz_spend_budget(&budget, error);
 }
 
-static oz_feed_shape choose_sample_feed(const oz_plan *plan, const oz_backend *backend,
-                                        uint64_t bytes)
+static ozma_status build_for_spectrogram(site *at, ozma_error *error)
 {
-    oz_feed_needs needs = {.frame_bytes = oz_frame_bytes(plan->info.type, plan->info.channels),
-                           .longest_range = oz_longest_stretch(plan),
-                           .total = oz_plan_samples(plan)};
-    for (const oz_grid *grid = plan->grids; grid < plan->grids + plan->grid_count; grid++)
-        needs.bundle =
-            OZ_MAX(needs.bundle, (size_t)oz_bundle_spectra(&grid->spec) * grid->spec.length);
-    return oz_choose_feed_shape(&needs, backend, bytes);
-}
-
-/* The feed may have half of `spare`, unless its longer runs need more than the rest. */
-static bool build_for_samples(oz_pipeline *pipeline, const oz_plan *plan, oz_backend *backend,
-                              uint64_t spare)
-{
-    oz_feed_shape shape;
-    need chosen;
-    do {
-        spare /= 2;
-        shape = choose_sample_feed(plan, backend, spare);
-        chosen = measure(pipeline, plan, backend, shape);
-    } while (chosen.bytes > backend->memory_limit);
-    return take_buffers(pipeline, plan, backend, shape) &&
-           create_transforms(pipeline, backend, backend->memory_limit - chosen.bytes);
-}
-
-static bool build_for_spectrogram(oz_pipeline *pipeline, const oz_plan *plan, oz_backend *backend,
-                                  uint64_t spare)
-{
-    const oz_grid *grid = plan->grids;
-    const uint64_t tiles = plan->stretch_count * OZ_CEIL_DIV(grid->longest_rows, grid->span_rows);
+    const oz_backend *backend = at->backend;
+    const oz_need least = measure(at, (oz_feed_shape){.slot_count = 1});
+    const ozma_status status = oz_check_need(backend, at->plan->info.path, least,
+                                             "a narrower band with --fmin and --fmax", error);
+    if (status != OZMA_OK)
+        return status;
+    const oz_grid *grid = at->plan->grids;
+    const uint64_t tiles =
+        at->plan->stretch_count * OZ_CEIL_DIV(grid->longest_rows, grid->span_rows);
     /* Only a device of its own can compute while the host reads. */
     const uint64_t useful = backend->info.is_gpu ? OZ_MIN(tiles, (uint64_t)OZ_MAX_LOADS) : 1;
+    const uint64_t spare = backend->memory_limit - least.bytes;
     const uint64_t slots = OZ_MIN(useful, 1 + spare / tile_bytes(grid));
-    return take_buffers(pipeline, plan, backend, (oz_feed_shape){.slot_count = (unsigned)slots});
+    if (take(at, (oz_feed_shape){.slot_count = (unsigned)slots}))
+        return OZMA_OK;
+    return oz_shortage(backend, error);
 }
 
 ozma_status oz_pipeline_build(oz_pipeline *pipeline, const oz_plan *plan, oz_backend *backend,
                               ozma_error *error)
 {
-    const bool is_spectrogram = plan->info.is_spectrogram;
-    const need least = measure(pipeline, plan, backend,
-                               is_spectrogram ? (oz_feed_shape){.slot_count = 1}
-                                              : choose_sample_feed(plan, backend, 0));
-    if (least.bytes > backend->memory_limit || least.largest > backend->largest_buffer)
-        return refuse(plan, backend, least, error);
-    const uint64_t spare = backend->memory_limit - least.bytes;
-    if (is_spectrogram ? build_for_spectrogram(pipeline, plan, backend, spare)
-                       : build_for_samples(pipeline, plan, backend, spare))
-        return OZMA_OK;
-    if (backend->error.status == OZMA_OK)
-        return oz_out_of_memory(error);
-    return oz_device_status(backend, error);
+    site at = {pipeline, plan, backend};
+    return plan->info.is_spectrogram ? build_for_spectrogram(&at, error)
+                                     : build_for_samples(&at, error);
 }

@@ -59,6 +59,15 @@ static const char *fault_in_samples(const ozma_info *info)
     return NULL;
 }
 
+const char *oz_fault_in_row(uint32_t fft, uint32_t average)
+{
+    if (fft < OZMA_MIN_FFT || fft > OZMA_MAX_FFT)
+        return "--fft must be from 8 to 16777216";
+    if ((uint64_t)fft * average > most_row_samples)
+        return "--fft times --average must be at most 2^31";
+    return NULL;
+}
+
 static const char *fault_in_lengths(const ozma_search_options *options)
 {
     if (options->average > most_row_samples / OZMA_MIN_FFT)
@@ -66,10 +75,9 @@ static const char *fault_in_lengths(const ozma_search_options *options)
     if (options->fft_count > OZMA_MAX_FFT_LENGTHS)
         return "--fft takes at most 16 lengths";
     for (size_t i = 0; i < options->fft_count; i++) {
-        if (options->fft[i] < OZMA_MIN_FFT || options->fft[i] > OZMA_MAX_FFT)
-            return "--fft must be from 8 to 16777216";
-        if ((uint64_t)options->fft[i] * options->average > most_row_samples)
-            return "--fft times --average must be at most 2^31";
+        const char *fault = oz_fault_in_row(options->fft[i], options->average);
+        if (fault)
+            return fault;
     }
     return NULL;
 }
