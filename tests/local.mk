@@ -8,14 +8,13 @@ libtestsupport_la_SOURCES = tests/support/support.c tests/support/support.h
 libtestsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
 libtestsupport_la_CFLAGS = $(TEST_CFLAGS)
 
+# PoCL has a cache of its own, and compiles each kernel a second time when asked for a binary.
+# LeakSanitizer misreads the thread storage of libraries that are loaded at run time, and crashes.
 AM_TESTS_ENVIRONMENT = \
 	: "$${OZMA_TEST_DATA:=$(abs_top_srcdir)/../shared/data}"; export OZMA_TEST_DATA; \
 	export OZMA_SOURCE_DIR='$(abs_top_srcdir)' OZMA_PROGRAM='$(abs_top_builddir)/ozma'; \
-	export OZMA_CACHE_DIR='$(abs_top_builddir)/tests/check_cache'; \
+	export OZMA_CACHE_DIR=off ASAN_OPTIONS="intercept_tls_get_addr=0:$$ASAN_OPTIONS"; \
 	export LSAN_OPTIONS="suppressions='$(abs_top_srcdir)/tests/compute/opencl_leaks.supp':print_suppressions=0:$$LSAN_OPTIONS";
-
-clean-local:
-	rm -rf tests/check_cache
 
 include tests/core/local.mk
 include tests/input/local.mk

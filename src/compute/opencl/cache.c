@@ -45,7 +45,8 @@ static bool find_path(char path[PATH_MAX], const char *name)
     for (size_t i = 0; i < OZ_COUNT(places); i++) {
         const char *base = getenv(places[i].variable);
         if (base && *base)
-            return snprintf(path, PATH_MAX, "%s%s/%s", base, places[i].below, name) < PATH_MAX;
+            return strcmp(base, "off") != 0 &&
+                   snprintf(path, PATH_MAX, "%s%s/%s", base, places[i].below, name) < PATH_MAX;
     }
     return false;
 }
