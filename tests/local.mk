@@ -1,5 +1,6 @@
 # One Check program for each directory of src/. Each supplies oz_test_suites().
-TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests $(CHECK_CFLAGS)
+TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests $(CHECK_CFLAGS) \
+	-DMOCK_DRIVER='"$(abs_top_builddir)/.libs/opencl_mock_driver.so"'
 TEST_CFLAGS = -std=c11 -pthread -Wall
 TEST_LIBS = libtestsupport.la libcore.la $(CHECK_LIBS)
 

@@ -8,8 +8,7 @@ tests_check_opencl_SOURCES = \
 	tests/compute/opencl_loads.c \
 	tests/compute/opencl_support.c \
 	tests/compute/opencl_support.h
-tests_check_opencl_CPPFLAGS = $(TEST_CPPFLAGS) \
-	-DMOCK_DRIVER='"$(abs_top_builddir)/.libs/opencl_mock_driver.so"'
+tests_check_opencl_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_check_opencl_CFLAGS = $(TEST_CFLAGS)
 tests_check_opencl_LDADD = $(TEST_LIBS) -ldl
 EXTRA_tests_check_opencl_DEPENDENCIES = opencl_mock_driver.la

@@ -125,6 +125,9 @@ START_TEST(the_folder_follows_the_environment)
                                {"HOME", "home", "home/.cache/ozma"}};
     for (size_t i = 0; i < OZ_COUNT(places); i++)
         setenv(places[i][0], test_temp_path(places[i][1]), 1);
+    setenv("OZMA_CACHE_DIR", "off", 1);
+    ck_assert(!oz_cl_cache_prepare());
+    setenv("OZMA_CACHE_DIR", test_temp_path("own"), 1);
     for (size_t i = 0; i < OZ_COUNT(places); i++) {
         ck_assert(oz_cl_cache_prepare());
         oz_cl_cache_store("key", (const unsigned char *)"binary", 6);

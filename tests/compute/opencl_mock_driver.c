@@ -82,7 +82,7 @@ static cl_int list_devices(cl_platform_id platform, cl_device_type type, cl_uint
 }
 
 static cl_int describe_device(cl_device_id device, cl_device_info what, size_t capacity, void *to,
-                              size_t *bytes)
+                              size_t *bytes) // NOLINT(readability-non-const-parameter): answered
 {
     const question asked = {capacity, to, bytes};
     switch (what) {

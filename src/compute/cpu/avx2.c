@@ -80,6 +80,7 @@ VECTOR_INLINE size_t convert(ozma_scalar scalar, bool is_complex, const void *pl
     uint32_t invalid = 0;
     for (size_t step = 0; step < end; step += STEP_VALUES, window += STEP_VALUES >> is_complex) {
         clipped += count_clipped(scalar, plain, step);
+#pragma GCC unroll 4
         for (size_t i = 0; i < STEP_VALUES; i += LANES)
             _mm256_storeu_ps(to + step + i,
                              load_values(scalar, plain, step + i, &invalid) *
@@ -116,6 +117,7 @@ VECTOR_INLINE size_t add_powers(const float *values, size_t count, bool first, b
                                 float *sums)
 {
     size_t end = count / LANES * LANES;
+#pragma GCC unroll 4
     for (size_t i = 0; i < end; i += LANES) {
         __m256 low = _mm256_loadu_ps(values + 2 * i);
         __m256 high = _mm256_loadu_ps(values + 2 * i + LANES);
