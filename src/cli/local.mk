@@ -2,6 +2,8 @@ ozma_SOURCES = \
 	src/cli/bench.c \
 	src/cli/commands.h \
 	src/cli/devices.c \
+	src/cli/export.c src/cli/export.h \
+	src/cli/extract.c \
 	src/cli/info.c \
 	src/cli/interrupt.c src/cli/interrupt.h \
 	src/cli/json.c src/cli/json.h \
@@ -15,6 +17,7 @@ ozma_SOURCES = \
 	src/cli/search_options.c src/cli/search_options.h \
 	src/cli/shared_options.c src/cli/shared_options.h \
 	src/cli/simulate.c \
+	src/cli/spectrum.c \
 	src/cli/spelling.c src/cli/spelling.h \
 	src/cli/units.c src/cli/units.h \
 	src/cli/values.c src/cli/values.h

@@ -1,0 +1,51 @@
+/* The part of a recording that an export takes. Failures name the recording and the option. */
+#ifndef OZMA_EXPORT_SELECTION_H
+#define OZMA_EXPORT_SELECTION_H
+
+#include "compute/spectra.h"
+
+typedef struct {
+    uint64_t first, end;
+} oz_interval;
+
+static inline uint64_t oz_length(oz_interval interval)
+{
+    return interval.end - interval.first;
+}
+
+typedef struct {
+    oz_interval samples; /* a stream's end is OZMA_UNKNOWN_LENGTH */
+    oz_interval channels, coarse_channels, antennas;
+    double center_hz, start_mjd; /* at the first sample */
+} oz_selection;
+
+ozma_export oz_default_export(void);
+ozma_status oz_check_export(const ozma_export *what, ozma_error *error);
+
+/* Of a recording of samples. Leaves the band to the caller. */
+ozma_status oz_select_samples(const ozma_info *info, const ozma_export *what,
+                              oz_selection *selection, ozma_error *error);
+/* For an output that has one centre and one start: refuses a retune, and warns of a gap. */
+ozma_status oz_require_one_tuning(const ozma_info *info, const ozma_export *what,
+                                  const oz_selection *selection, ozma_error *error);
+/* The frequency of 0 Hz in the samples, in the same terms as a hit's. */
+double oz_coarse_center(const ozma_info *info, const oz_selection *selection, uint64_t coarse);
+/* How the samples are read, with a full scale of 1. */
+oz_transform_spec oz_sample_reading(const ozma_info *info);
+
+/* The bins of `whole` that the coarse channels and the band select. */
+ozma_status oz_select_bins(const char *path, const ozma_spectrogram *whole, const ozma_export *what,
+                           oz_interval *bins, ozma_error *error);
+/* Makes `info`, which describes a spectrogram, describe only these of its bins. */
+void oz_keep_bins(ozma_info *info, oz_interval bins);
+ozma_status oz_refuse_band(const char *path, double edge_hz, double other_edge_hz,
+                           ozma_error *error);
+
+/* Refuses a path that is a file of the recording, or whose other SigMF half is. */
+ozma_status oz_protect_input(const ozma_recording *recording, const char *path, ozma_error *error);
+ozma_status oz_report_progress(const ozma_export *what, uint64_t done, uint64_t total,
+                               ozma_error *error);
+void oz_report_written(const ozma_export *what, const char *path, const ozma_info *info);
+void oz_warn_of_invalid(const ozma_export *what, const ozma_info *info, uint64_t values);
+
+#endif
