@@ -71,7 +71,8 @@ ozma_status oz_sheets_open(oz_sheets *sheets, const oz_products *plan,
     if (!sheets->items)
         return oz_out_of_memory(error);
     sheets->count = count;
-    const oz_spectrogram_options options = {.compress = plan->what->compress};
+    /* A disk is far slower than a GPU, and the files can be made again. */
+    const oz_spectrogram_options options = {.compress = plan->what->compress, .skips_sync = true};
     name_parts name;
     ozma_status status = split_name(plan, &name, error);
     for (size_t i = 0; status == OZMA_OK && i < count; i++) {

@@ -122,11 +122,14 @@ ozma_status oz_spectrogram_create(const char *path, const ozma_info *info,
     created->output.threads = chosen.threads;
     oz_keywords_of(info, &created->output.keywords);
     status = begin(created, error);
-    if (status == OZMA_OK)
-        *writer = created;
-    else
+    if (status != OZMA_OK) {
         oz_spectrogram_close(created);
-    return status;
+        return status;
+    }
+    if (chosen.skips_sync)
+        oz_atomic_file_skip_sync(created->file);
+    *writer = created;
+    return OZMA_OK;
 }
 
 static void write_into_array(oz_spectrogram_output *output, const oz_piece *piece)

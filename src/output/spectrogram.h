@@ -9,6 +9,7 @@ typedef struct oz_spectrogram_options {
     /* HDF5 only: bitshuffle and LZ4. That saves a quarter, and most readers then need a plugin. */
     bool compress;
     unsigned threads; /* that compress; 0 for all that the process may use */
+    bool skips_sync;  /* the commit does not wait for the disk */
 } oz_spectrogram_options;
 
 typedef struct oz_spectrogram_writer oz_spectrogram_writer;
