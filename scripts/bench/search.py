@@ -9,75 +9,33 @@ Build the programs first: make all scripts/bench/floor scripts/bench/fftw_alone
 
 import argparse
 import contextlib
-import json
-import os
-import shlex
-import shutil
-import signal
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
 
-MIB = 1 << 20
-GIB = 1 << 30
+from timing import (
+    GIB,
+    Failure,
+    Run,
+    describe_seconds,
+    interleave,
+    median_seconds,
+    print_table,
+    program,
+    run,
+    scratch_folder,
+    search_stats,
+    tune_floor,
+)
+
 SAMPLE_BYTES = 2
 SAMPLE_OPTIONS = ["--type", "ci8", "--rate", "10M"]
 SHORT_FFT = 4096
 GPU_CASES = [(SHORT_FFT, 1), (SHORT_FFT, 16), (1 << 20, 1), (1 << 20, 16)]  # FFT, average
 FLOOR = (0, 0)
-
-Key = TypeVar("Key", bound=Hashable)
-
-
-class Run(NamedTuple):
-    seconds: float
-    peak_mib: float
-    output: str
-
-
-def run(command: Sequence[str]) -> Run:
-    """Times one process from its start to its exit, and gives up if it fails."""
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
-        started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=messages)
-        try:
-            _, status, usage = os.wait4(process.pid, 0)
-        except KeyboardInterrupt:
-            process.kill()
-            raise
-        seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        messages.seek(0)
-        if process.returncode != 0:
-            sys.exit(f"{shlex.join(command)} failed ({process.returncode}):\n{messages.read()}")
-        return Run(seconds, usage.ru_maxrss / 1024, output.read())
-
-
-def interleave(commands: dict[Key, list[str]], repeats: int) -> dict[Key, list[Run]]:
-    """Runs the commands in turn, so that a slow spell of the machine falls on all alike."""
-    rounds = [{key: run(command) for key, command in commands.items()} for _ in range(repeats)]
-    return {key: [results[key] for results in rounds] for key in commands}
-
-
-def median_seconds(runs: Sequence[Run]) -> float:
-    return statistics.median(result.seconds for result in runs)
-
-
-def describe_seconds(runs: Sequence[Run]) -> str:
-    times = [result.seconds for result in runs]
-    return f"{median_seconds(runs):.3f} ({min(times):.2f}-{max(times):.2f})"
-
-
-def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    for row in [header, ["---"] * len(header), *rows]:
-        print("| " + " | ".join(map(str, row)) + " |")
-    print(flush=True)
 
 
 def make_noise(ozma: str, path: Path, size: float) -> None:
@@ -92,11 +50,8 @@ def make_noise(ozma: str, path: Path, size: float) -> None:
 def noise_files(options: argparse.Namespace) -> Iterator[tuple[Path, Path]]:
     """A file of the size asked for, and one a tenth as long."""
     size = options.gib * GIB
-    # A file in memory is read from the page cache too, and no write-back disturbs the timings.
-    memory = Path("/dev/shm")
-    fits = memory.is_dir() and shutil.disk_usage(memory).free > 1.2 * size
-    with tempfile.TemporaryDirectory(dir=options.scratch or (memory if fits else None)) as folder:
-        long, short = Path(folder, "long.bin"), Path(folder, "short.bin")
+    with scratch_folder(options.scratch, 1.1 * size) as folder:
+        long, short = folder / "long.bin", folder / "short.bin"
         started = time.perf_counter()
         make_noise(options.ozma, long, size)
         seconds = time.perf_counter() - started
@@ -110,27 +65,10 @@ def search(options: argparse.Namespace, path: Path, fft: int, average: int) -> l
     return [options.ozma, "search", str(path), *SAMPLE_OPTIONS, *shape, "--device", options.device]
 
 
-def search_stats(command: list[str], folder: Path) -> dict[str, Any]:
-    path = folder / "stats.json"
-    run([*command, "--stats", str(path)])
-    stats: dict[str, Any] = json.loads(path.read_text())
-    return stats
-
-
 def print_memory(short: Run, long: Sequence[Run]) -> None:
     peak = max(result.peak_mib for result in long)
     print(f"Peak host memory at FFT {SHORT_FFT}, average 16: {peak:.0f} MiB;")
     print(f"{short.peak_mib:.0f} MiB for a file a tenth as long.")
-
-
-def tune_floor(floor: str, path: Path) -> list[str]:
-    """The fastest of a few choices of threads, MiB in a piece, and queues."""
-    cores = min(len(os.sched_getaffinity(0)), 32)
-    half = max(cores // 2, 1)
-    choices = [(cores, 1, 1), (cores, 2, 1), (cores, 2, cores), (cores, 4, 2), (half, 4, 1)]
-    commands = [[floor, str(path), *map(str, choice)] for choice in choices]
-    run(commands[0])  # the first run finds the driver and the file cold
-    return min(commands, key=lambda command: run(command).seconds)
 
 
 def gpu_part(options: argparse.Namespace, long: Path, short: Path) -> None:
@@ -190,13 +128,6 @@ def cpu_part(options: argparse.Namespace, long: Path, short: Path) -> None:
     print_memory(run([*search(options, short, SHORT_FFT, 16), "--threads", "2"]), runs["two"])
 
 
-def program(name: str) -> str:
-    path = shutil.which(name, path=os.curdir) or shutil.which(name)
-    if not path:
-        raise argparse.ArgumentTypeError(f"{name} is not a program")
-    return os.path.abspath(path)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -217,9 +148,11 @@ def main() -> None:
     if options.repeats < 1 or not options.gib > 0:
         parser.error("--repeats and --gib must be above 0")
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the noise is removed
-    with noise_files(options) as (long, short):
-        options.measure(options, long, short)
+    try:
+        with noise_files(options) as (long, short):
+            options.measure(options, long, short)
+    except Failure as failure:
+        sys.exit(str(failure))
 
 
 if __name__ == "__main__":
