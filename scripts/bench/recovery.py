@@ -3,13 +3,16 @@
 
 The data have Green Bank's fine resolution, and both programs search to 4 Hz/s. Each gets the
 threshold at which pure noise gives it one false hit in a coarse channel. turboSETI needs about six
-seconds for each coarse channel, of which there are four times --coarse. Needs matplotlib.
+seconds for each coarse channel, of which there are three times --coarse; --keep saves its hits for
+the next run. Needs matplotlib.
 """
 
 import argparse
+import hashlib
+import shutil
 import statistics
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,40 +56,46 @@ PANELS = [
     ),
 ]
 
-Curves = dict[str, list[float]]  # for each program, the percentage found between two edges
+
+class Result(NamedTuple):
+    threshold: float
+    truth: list[Tone]
+    found: list[bool]
+    hits: int
+
+
+def digest(path: Path) -> str:
+    total = hashlib.sha256()
+    with path.open("rb") as file:
+        while piece := file.read(1 << 20):
+            total.update(piece)
+    return total.hexdigest()[:16]
 
 
 def programs_of(options: argparse.Namespace) -> list[Program]:
+    def turboseti(path: Path, snr: float) -> list[Tone]:
+        kept = (options.keep or path.parent) / f"{digest(path)}-{snr}.dat"
+        if not kept.exists():
+            run(turboseti_command(options.turboseti, path, snr))
+            shutil.move(path.with_suffix(".dat"), kept)
+        return read_tones(kept)
+
     def ozma(path: Path, snr: float) -> list[Tone]:
         hits = path.with_suffix(".csv")
-        run(
-            [
-                options.ozma,
-                "search",
-                str(path),
-                "--max-drift",
-                "4",
-                "--snr",
-                str(snr),
-                "-o",
-                str(hits),
-            ]
-        )
+        limits = ["--max-drift", "4", "--snr", str(snr)]
+        run([options.ozma, "search", str(path), *limits, "-o", str(hits)])
         return read_tones(hits)
 
-    def turboseti(path: Path, snr: float) -> list[Tone]:
-        run(turboseti_command(options.turboseti, path, snr))
-        return read_tones(path.with_suffix(".dat"))
-
     return [
-        Program("Ozma", ozma, 5.5, "#0b6fb8", "o"),
         Program("turboSETI", turboseti, 7, "#d1580c", "s"),
+        Program("Ozma", ozma, 5, "#0b6fb8", "o"),
     ]
 
 
-def simulate(options: argparse.Namespace, path: Path, coarse: int, seed: int, *more: str) -> Path:
-    facts = ["--coarse", str(coarse), "--seed", str(seed), "--start", "2025-01-01T00:00:00Z"]
-    run([options.ozma, "simulate", *facts, *more, "-o", str(path)])
+def simulate(options: argparse.Namespace, folder: Path, seed: int, *more: str) -> Path:
+    path = folder / "scan.h5"
+    facts = ["--coarse", str(options.coarse), "--start", "2025-01-01T00:00:00Z"]
+    run([options.ozma, "simulate", *facts, "--seed", str(seed), *more, "-o", str(path)])
     return path
 
 
@@ -98,25 +107,40 @@ def threshold_for(searcher: Program, noise: Path, false_hits: int) -> float:
     return round(statistics.mean(snrs[false_hits - 1 : false_hits + 1]), 3)
 
 
-def curve(panel: Panel, truth: Sequence[Tone], found: Sequence[bool]) -> list[float]:
-    values = [panel.quantity(tone) for tone in truth]
+def measure(options: argparse.Namespace, searcher: Program, folder: Path) -> list[Result]:
+    """One result for each panel."""
+    threshold = threshold_for(searcher, simulate(options, folder, 1), options.coarse)
+    truth_path = folder / "truth.csv"
+    results = []
+    for seed, panel in enumerate(PANELS, 2):
+        tones = f"count={TONES_PER_COARSE * options.coarse},snr={panel.snr},drift=-4:4"
+        path = simulate(options, folder, seed, "--tones", tones, "--truth", str(truth_path))
+        truth, hits = read_tones(truth_path), searcher.search(path, threshold)
+        results.append(Result(threshold, truth, recovered(truth, hits), len(hits)))
+    return results
+
+
+def curve(panel: Panel, result: Result) -> list[float]:
+    """The percentage found between each two edges."""
+    values = [panel.quantity(tone) for tone in result.truth]
     return [
-        100 * statistics.mean(hit for value, hit in zip(values, found) if low <= value < high)
+        100
+        * statistics.mean(hit for value, hit in zip(values, result.found) if low <= value < high)
         for low, high in zip(panel.edges, panel.edges[1:])
     ]
 
 
-def draw(programs: Sequence[Program], results: Sequence[Curves], path: Path) -> None:
+def draw(results: dict[Program, list[Result]], path: Path) -> None:
     import matplotlib.figure  # type: ignore[import-not-found, unused-ignore]
 
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "ozma"})
     figure = matplotlib.figure.Figure(figsize=(8, 3), layout="constrained")
     plots = figure.subplots(1, len(PANELS), sharey=True)
-    for plot, panel, curves in zip(plots, PANELS, results):
+    for index, (plot, panel) in enumerate(zip(plots, PANELS)):
         middles = [(low + high) / 2 for low, high in zip(panel.edges, panel.edges[1:])]
-        for one in programs:
+        for one in reversed(results):
             style = {"color": one.colour, "marker": one.marker, "markersize": 3.5}
-            plot.plot(middles, curves[one.name], label=one.name, **style)
+            plot.plot(middles, curve(panel, results[one][index]), label=one.name, **style)
         plot.set(title=panel.title, xlabel=panel.axis, xlim=(0, panel.edges[-1]), ylim=(-3, 103))
         plot.grid(color="0.9")
         plot.spines[["top", "right"]].set_visible(False)
@@ -125,27 +149,13 @@ def draw(programs: Sequence[Program], results: Sequence[Curves], path: Path) -> 
     figure.savefig(path, metadata={"Date": None})
 
 
-def measure(options: argparse.Namespace, folder: Path) -> None:
-    programs = programs_of(options)
-    noise = simulate(options, folder / "scan.h5", 2 * options.coarse, 1)
-    thresholds = {one.name: threshold_for(one, noise, 2 * options.coarse) for one in programs}
-    results: list[Curves] = []
+def print_totals(results: dict[Program, list[Result]]) -> None:
     rows = []
-    truth_path = folder / "truth.csv"
-    for seed, panel in enumerate(PANELS, 2):
-        tones = f"count={TONES_PER_COARSE * options.coarse},snr={panel.snr},drift=-4:4"
-        content = ["--tones", tones, "--truth", str(truth_path)]
-        path = simulate(options, folder / "scan.h5", options.coarse, seed, *content)
-        truth = read_tones(truth_path)
-        results.append({})
-        for one in programs:
-            hits = one.search(path, thresholds[one.name])
-            found = recovered(truth, hits)
-            results[-1][one.name] = curve(panel, truth, found)
+    for one, own in results.items():
+        for panel, (threshold, truth, found, hits) in zip(PANELS, own):
             share = f"{sum(found)} of {len(truth)} ({statistics.mean(found):.1%})"
-            rows.append([panel.snr, one.name, thresholds[one.name], share, len(hits) - sum(found)])
-    print_table(["tones' SNR", "program", "threshold", "recovered", "other hits"], rows)
-    draw(programs, results, options.figure)
+            rows.append([one.name, threshold, panel.snr, share, hits - sum(found)])
+    print_table(["program", "threshold", "tones' SNR", "recovered", "other hits"], rows)
 
 
 def main() -> None:
@@ -156,15 +166,20 @@ def main() -> None:
     parser.add_argument("turboseti", type=program, help="the path of turboSETI")
     parser.add_argument("figure", type=Path, help="the .svg or .png to write")
     parser.add_argument("--coarse", type=int, default=4, help="coarse channels for each panel (4)")
+    parser.add_argument("--keep", type=Path, help="a folder for turboSETI's hits")
     parser.add_argument("--scratch", help="where the files go (/dev/shm if they fit, or TMPDIR)")
     options = parser.parse_args()
     if options.coarse < 1:
         parser.error("--coarse must be above 0")
+    if options.keep:
+        options.keep.mkdir(parents=True, exist_ok=True)
     try:
-        with scratch_folder(options.scratch, 3 * options.coarse * COARSE_BYTES) as folder:
-            measure(options, folder)
+        with scratch_folder(options.scratch, 2 * options.coarse * COARSE_BYTES) as folder:
+            results = {one: measure(options, one, folder) for one in programs_of(options)}
     except Failure as failure:
         sys.exit(str(failure))
+    print_totals(results)
+    draw(results, options.figure)
 
 
 if __name__ == "__main__":

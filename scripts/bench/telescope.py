@@ -4,14 +4,17 @@
 plain       HDF5 to hits at 4 and 40 Hz/s, beside seticore
 bitshuffle  the same file compressed, beside seticore
 raw         GUPPI RAW to .fil at two FFT lengths, beside rawspec, whose output it must equal
+voltages    GUPPI RAW to hits
 memory      host memory for ten times the coarse channels
 cpu         one coarse channel on one thread at 4 and 40 Hz/s, beside turboSETI
 
 Each file holds a few tones that every search must find. A peer that is not named is left out.
+A job that fails does not stop the others; the faults are listed at the end.
 Comparing with rawspec needs numpy. Build the programs first: make all scripts/bench/floor
 """
 
 import argparse
+import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -22,8 +25,8 @@ import filterbank
 from timing import (
     GIB,
     Failure,
+    Run,
     describe_seconds,
-    interleave,
     median_seconds,
     print_table,
     program,
@@ -32,7 +35,7 @@ from timing import (
     search_stats,
     tune_floor,
 )
-from tones import COARSE_BYTES, SCAN_S, read_tones, recovered, turboseti_command
+from tones import COARSE_BYTES, ROW_S, SCAN_S, read_tones, recovered, turboseti_command
 
 SNR = 10
 # Strong and slow enough for searches that take one bin a row, and that stop short of 4 Hz/s.
@@ -46,7 +49,11 @@ TOLERANCE = 1e-5
 
 class Job(NamedTuple):
     command: list[str]
-    hits: Optional[Path] = None
+    repeats: int
+    output: Optional[Path] = None
+
+
+Jobs = dict[str, Job]
 
 
 class Bench:
@@ -57,80 +64,117 @@ class Bench:
         self.folder = folder
         self.truth = folder / "truth.csv"
         self.faults: list[str] = []
+        self.duration_s = SCAN_S
 
     def simulate(self, name: str, coarse: int, *more: str) -> Path:
         path = self.folder / name
         facts = ["--coarse", str(coarse), "--center", "8.4G", "--start", "2025-01-01T00:00:00Z"]
         files = ["--truth", str(self.truth), "-o", str(path)]
-        made = run([self.options.ozma, "simulate", *facts, *more, *files])
+        made = run([self.options.ozma, "simulate", *facts, *more, *files], 10 * self.options.limit)
         size = path.stat().st_size / GIB
         print(f"Coarse channels: {coarse}; {size:.3g} GiB in {self.folder.parent},", end=" ")
         print(f"made in {made.seconds:.1f} s.\n", flush=True)
         return path
 
-    def search(self, path: Path, drift: int, on_one_core: bool = False) -> Job:
-        hits = self.folder / f"ozma-{drift}.csv"
+    def ozma(self, command: str, path: Path, output: Path, *more: str) -> Job:
+        device = [] if "--device" in more else ["--device", self.options.device]
+        words = [self.options.ozma, command, str(path), *device, *more, "-o", str(output)]
+        return Job(words, self.options.repeats, output)
+
+    def search(self, path: Path, drift: int, *more: str) -> Job:
         limits = ["--max-drift", str(drift), "--snr", str(SNR)]
-        device = [
-            "--device",
-            *(["cpu", "--threads", "1"] if on_one_core else [self.options.device]),
+        return self.ozma("search", path, self.folder / f"ozma-{drift}.csv", *limits, *more)
+
+    def floor(self, path: Path) -> Jobs:
+        options = self.options
+        if not options.floor:
+            return {}
+        try:
+            # Tuning takes six runs, so the first file's choice serves for all.
+            options.floor_choice = options.floor_choice or tune_floor(options.floor, path)[2:]
+        except Failure as failure:
+            self.faults.append(str(failure))
+            return {}
+        return {"floor": Job([options.floor, str(path), *options.floor_choice], options.repeats)}
+
+    def time_jobs(self, ours: Jobs, others: Jobs) -> dict[str, list[Run]]:
+        """Runs the jobs in turn, Ozma's once more to fill the kernel cache. Drops failures."""
+        jobs = {**ours, **others}
+        runs: dict[str, list[Run]] = {name: [] for name in jobs}
+        turns = [
+            name
+            for turn in range(max(job.repeats for job in jobs.values()))
+            for name, job in jobs.items()
+            if turn < job.repeats
         ]
-        return Job(
-            [self.options.ozma, "search", str(path), *limits, *device, "-o", str(hits)], hits
-        )
+        for name in [*ours, *turns]:
+            if name not in runs:
+                continue
+            job = jobs[name]
+            if job.output:
+                job.output.unlink(missing_ok=True)  # or the job would be timed freeing it
+            try:
+                runs[name].append(run(job.command, self.options.limit))
+            except Failure as failure:
+                self.faults.append(str(failure))
+                del runs[name]
+        return {name: results[-jobs[name].repeats :] for name, results in runs.items()}
 
-    def floor(self, path: Path) -> dict[str, Job]:
-        return {"floor": Job(tune_floor(self.options.floor, path))} if self.options.floor else {}
-
-    def describe_hits(self, name: str, job: Job, seconds: float) -> str:
-        if not job.hits:
+    def describe_hits(self, name: str, path: Optional[Path]) -> str:
+        if not path or path.suffix == ".fil":
             return ""
-        truth, hits = read_tones(self.truth), read_tones(job.hits)
-        found = sum(recovered(truth, hits, seconds))
+        truth, hits = read_tones(self.truth), read_tones(path) if path.exists() else []
+        found = sum(recovered(truth, hits, self.duration_s))
         if found < len(truth):
             self.faults.append(f"{name} found {found} of {len(truth)} tones")
         return f"{found} of {len(truth)}, in {len(hits)} hits"
 
-    def measure(
-        self, ours: dict[str, Job], others: dict[str, Job], repeats: int, seconds: float = SCAN_S
-    ) -> None:
-        """Times the jobs in turn, and relates each to the first of Ozma's and to the floor."""
-        for job in ours.values():
-            run(job.command)  # fills the kernel cache
-        jobs = {**ours, **others}
-        runs = interleave({name: job.command for name, job in jobs.items()}, repeats, others)
-        self.faults += [f"{name} failed" for name in others if name not in runs]
-        medians = {name: median_seconds(results) for name, results in runs.items()}
-        first, floor = next(iter(medians.values())), medians.get("floor")
+    def measure(self, ours: Jobs, others: Jobs) -> None:
+        """Relates each job's median time to that of Ozma's first, and to the floor."""
+        runs = self.time_jobs(ours, others)
+
+        def ratio(name: str, base: str) -> str:
+            if base not in runs:
+                return ""
+            return f"{median_seconds(runs[name]) / median_seconds(runs[base]):.2f}"
+
         print_table(
-            ["job", f"wall s, median of {repeats}", "x first", "x floor", "host MiB", "tones"],
+            ["job", "runs", "wall s", "x first", "x floor", "CPU s", "host MiB", "tones"],
             [
                 [
                     name,
+                    len(results),
                     describe_seconds(results),
-                    f"{medians[name] / first:.2f}",
-                    f"{medians[name] / floor:.2f}" if floor else "",
+                    ratio(name, next(iter(ours))),
+                    ratio(name, "floor"),
+                    f"{statistics.median(result.cpu_seconds for result in results):.2f}",
                     f"{max(result.peak_mib for result in results):.0f}",
-                    self.describe_hits(name, jobs[name], seconds),
+                    self.describe_hits(name, {**ours, **others}[name].output),
                 ]
                 for name, results in runs.items()
             ],
         )
-        if floor:
+        if "floor" in runs:
             print(f"Floor on {runs['floor'][-1].output.strip()}.\n")
-        self.print_stages({name: job for name, job in ours.items() if job.hits})
+        searches = {name: job for name, job in ours.items() if job.command[1] == "search"}
+        self.print_stages({name: job for name, job in searches.items() if name in runs})
 
-    def print_stages(self, searches: dict[str, Job]) -> None:
-        stats = {name: search_stats(job.command, self.folder) for name, job in searches.items()}
+    def print_stages(self, searches: Jobs) -> None:
+        stats = {
+            name: search_stats(job.command, self.folder, self.options.limit)
+            for name, job in searches.items()
+        }
         if not stats:
             return
         first = next(iter(stats.values()))
         print(f"Stages in seconds, from a run of their own on {first['device']}:\n")
         print_table(
-            ["job", *first["stage_seconds"], "device MiB"],
+            ["job", "all", "search", *first["stage_seconds"], "device MiB"],
             [
                 [
                     name,
+                    f"{facts['seconds']:.3f}",
+                    f"{facts['search_seconds']:.3f}",
                     *(f"{seconds:.3f}" for seconds in facts["stage_seconds"].values()),
                     facts["peak_device_bytes"] >> 20,
                 ]
@@ -146,12 +190,15 @@ def hdf5_part(bench: Bench, drifts: list[int], *more: str) -> None:
     if options.seticore:
         hits = bench.folder / "seticore.dat"
         command = [options.seticore, str(path), "-M", "4", "-s", str(SNR), "--output", str(hits)]
-        others["seticore, 4 Hz/s"] = Job(command, hits)
+        others["seticore, 4 Hz/s"] = Job(command, options.peer_repeats, hits)
     ours = {f"Ozma, {drift} Hz/s": bench.search(path, drift) for drift in drifts}
-    bench.measure(ours, others, options.repeats)
+    bench.measure(ours, others)
 
 
 def compare_with_rawspec(bench: Bench, ours: Path, theirs: Path) -> None:
+    if not (ours.exists() and theirs.exists()):
+        bench.faults.append(f"{ours.name} could not be compared with rawspec's")
+        return
     keywords, worst = filterbank.compare(ours, theirs)
     header = "differ in " + "; ".join(keywords) if keywords else "agree"
     print(f"The headers {header}. The values differ by a relative {worst:.2g} at most.\n")
@@ -159,40 +206,58 @@ def compare_with_rawspec(bench: Bench, ours: Path, theirs: Path) -> None:
         bench.faults.append(f"{ours.name} is not what rawspec wrote")
 
 
+def simulate_raw(bench: Bench) -> Path:
+    bench.duration_s = RAW_SECONDS
+    size = ["--samples", str(RAW_SAMPLES)]
+    return bench.simulate("scan.0000.raw", bench.options.coarse, *size, "--tones", RAW_TONES)
+
+
 def raw_part(bench: Bench) -> None:
     options = bench.options
-    size = ["--samples", str(RAW_SAMPLES)]
-    path = bench.simulate("scan.0000.raw", options.coarse, *size, "--tones", RAW_TONES)
-    floor = bench.floor(path)
+    path = simulate_raw(bench)
+    theirs = bench.folder / "scan.rawspec.0000.fil"
     for fft, average in RAW_PRODUCTS:
-        ours, theirs = bench.folder / f"ozma-{fft}.fil", bench.folder / "scan.rawspec.0000.fil"
-        shape = ["--fft", str(fft), "--average", str(average), "--device", options.device]
-        command = [options.ozma, "spectrum", str(path), *shape, "-o", str(ours)]
-        others = dict(floor)
+        ours = bench.folder / f"ozma-{fft}.fil"
+        job = bench.ozma("spectrum", path, ours, "--fft", str(fft), "--average", str(average))
+        others = bench.floor(path)
         if options.rawspec:
             stem = str(bench.folder / "scan")
-            others["rawspec"] = Job([options.rawspec, "-f", str(fft), "-t", str(average), stem])
-        jobs = {f"Ozma, FFT {fft}, {average} summed": Job(command)}
-        bench.measure(jobs, others, options.repeats)
-        if theirs.exists():
+            command = [options.rawspec, "-f", str(fft), "-t", str(average), stem]
+            others["rawspec"] = Job(command, options.peer_repeats, theirs)
+        bench.measure({f"Ozma, FFT {fft}, {average} summed": job}, others)
+        if options.rawspec:
             compare_with_rawspec(bench, ours, theirs)
-            theirs.unlink()
-    bench.measure({"Ozma, RAW to hits": bench.search(path, 4)}, floor, options.repeats, RAW_SECONDS)
+
+
+def voltages_part(bench: Bench) -> None:
+    path = simulate_raw(bench)
+    bench.measure({"Ozma, 4 Hz/s": bench.search(path, 4)}, bench.floor(path))
 
 
 def memory_part(bench: Bench) -> None:
-    path = bench.simulate("wide.h5", 10 * bench.options.coarse, "--tones", TONES)
-    bench.measure({"Ozma, 4 Hz/s": bench.search(path, 4)}, {}, 1)
+    rows = bench.options.wide_rows
+    bench.duration_s = rows * ROW_S
+    content = ["--rows", str(rows), "--tones", TONES]
+    path = bench.simulate("wide.h5", 10 * bench.options.coarse, *content)
+    job = bench.search(path, 4)
+    result = run(job.command, 10 * bench.options.limit)
+    tones = bench.describe_hits("Ozma", job.output)
+    print_table(
+        ["job", "wall s", "host MiB", "tones"],
+        [[f"Ozma, 4 Hz/s, {rows} rows", f"{result.seconds:.2f}", f"{result.peak_mib:.0f}", tones]],
+    )
 
 
 def cpu_part(bench: Bench) -> None:
+    options = bench.options
     path = bench.simulate("one.h5", 1, "--tones", TONES)
-    ours = {f"Ozma, {drift} Hz/s": bench.search(path, drift, on_one_core=True) for drift in (4, 40)}
+    one_core = ["--device", "cpu", "--threads", "1"]
+    ours = {f"Ozma, {drift} Hz/s": bench.search(path, drift, *one_core) for drift in (4, 40)}
     others = {}
-    if bench.options.turboseti:
-        command = turboseti_command(bench.options.turboseti, path, SNR)
-        others["turboSETI, 4 Hz/s"] = Job(command, path.with_suffix(".dat"))
-    bench.measure(ours, others, bench.options.repeats)
+    if options.turboseti:
+        command = turboseti_command(options.turboseti, path, SNR)
+        others["turboSETI, 4 Hz/s"] = Job(command, options.peer_repeats, path.with_suffix(".dat"))
+    bench.measure(ours, others)
 
 
 # With the room that each needs, as a multiple of --coarse.
@@ -200,6 +265,7 @@ PARTS: dict[str, tuple[Callable[[Bench], None], float]] = {
     "plain": (lambda bench: hdf5_part(bench, [4, 40]), 1),
     "bitshuffle": (lambda bench: hdf5_part(bench, [4], "--compress"), 1),
     "raw": (raw_part, 1.25),
+    "voltages": (voltages_part, 1),
     "memory": (memory_part, 10),
     "cpu": (cpu_part, 1),
 }
@@ -214,8 +280,8 @@ def run_part(options: argparse.Namespace, name: str) -> list[str]:
         bench = Bench(options, folder)
         try:
             part(bench)
-        except Failure as failure:
-            bench.faults.append(str(failure))
+        except Exception as failure:
+            bench.faults.append(f"{type(failure).__name__}: {failure}")
     print(f"This part took {time.perf_counter() - started:.0f} s.\n", flush=True)
     return [f"{name}: {fault}" for fault in bench.faults]
 
@@ -230,11 +296,16 @@ def main() -> None:
         parser.add_argument(f"--{name}", type=program, metavar="PATH")
     parser.add_argument("--device", default="opencl", help="for all parts but cpu (opencl)")
     parser.add_argument("--coarse", type=int, default=64, help="coarse channels of 64 MiB (64)")
-    parser.add_argument("--repeats", type=int, default=3, help="timed runs of each job (3)")
+    parser.add_argument("--wide-rows", type=int, default=16, help="rows in the memory part (16)")
+    parser.add_argument("--repeats", type=int, default=3, help="timed runs of Ozma and floor (3)")
+    parser.add_argument("--peer-repeats", type=int, default=1, help="timed runs of a peer (1)")
+    parser.add_argument("--limit", type=int, default=60, help="seconds allowed to one run (60)")
     parser.add_argument("--scratch", help="where the files go (/dev/shm if they fit, or TMPDIR)")
+    parser.set_defaults(floor_choice=None)
     options = parser.parse_args()
-    if options.repeats < 1 or options.coarse < 1:
-        parser.error("--repeats and --coarse must be above 0")
+    for name in ["coarse", "wide_rows", "repeats", "peer_repeats", "limit"]:
+        if getattr(options, name) < 1:
+            parser.error(f"--{name.replace('_', '-')} must be above 0")
     faults = [fault for name in options.parts for fault in run_part(options, name)]
     sys.exit("\n".join(faults) or None)
 

@@ -10,12 +10,14 @@ import signal
 import statistics
 import subprocess
 import tempfile
+import threading
 import time
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Optional, TypeVar
 
 GIB = 1 << 30
+LIMIT_S = 3600
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -26,48 +28,39 @@ class Failure(Exception):
 
 class Run(NamedTuple):
     seconds: float
+    cpu_seconds: float
     peak_mib: float
     output: str
 
 
-def run(command: Sequence[str]) -> Run:
-    """Times one process from its start to its exit."""
+def run(command: Sequence[str], limit_s: float = LIMIT_S) -> Run:
+    """Times one process from its start to its exit, and kills it at the limit."""
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
         started = time.perf_counter()
         process = subprocess.Popen(command, stdout=output, stderr=messages)
+        watchdog = threading.Timer(limit_s, process.kill)
+        watchdog.start()
         try:
             _, status, usage = os.wait4(process.pid, 0)
         except KeyboardInterrupt:
             process.kill()
             raise
+        finally:
+            watchdog.cancel()
         seconds = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         messages.seek(0)
         if process.returncode != 0:
-            name = shlex.join(command)
-            raise Failure(f"{name} failed ({process.returncode}):\n{messages.read()}")
-        return Run(seconds, usage.ru_maxrss / 1024, output.read())
+            how = f"with status {process.returncode} after {seconds:.1f} s"
+            raise Failure(f"{shlex.join(command)} failed {how}:\n{messages.read()}")
+        return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
 
 
-def interleave(
-    commands: dict[Key, list[str]], repeats: int, optional: Collection[Key] = ()
-) -> dict[Key, list[Run]]:
-    """Runs the commands in turn, so that a slow spell of the machine falls on all alike.
-
-    An optional command that fails is reported and left out.
-    """
-    runs: dict[Key, list[Run]] = {key: [] for key in commands}
-    for _ in range(repeats):
-        for key in list(runs):
-            try:
-                runs[key].append(run(commands[key]))
-            except Failure as failure:
-                if key not in optional:
-                    raise
-                print(failure, flush=True)
-                del runs[key]
-    return runs
+def interleave(commands: dict[Key, list[str]], repeats: int) -> dict[Key, list[Run]]:
+    """Runs the commands in turn, so that a slow spell of the machine falls on all alike."""
+    rounds = [{key: run(command) for key, command in commands.items()} for _ in range(repeats)]
+    return {key: [results[key] for results in rounds] for key in commands}
 
 
 def median_seconds(runs: Sequence[Run]) -> float:
@@ -96,9 +89,9 @@ def scratch_folder(parent: Optional[str], size: float) -> Iterator[Path]:
         yield Path(folder)
 
 
-def search_stats(command: list[str], folder: Path) -> dict[str, Any]:
+def search_stats(command: list[str], folder: Path, limit_s: float = LIMIT_S) -> dict[str, Any]:
     path = folder / "stats.json"
-    run([*command, "--stats", str(path)])
+    run([*command, "--stats", str(path)], limit_s)
     stats: dict[str, Any] = json.loads(path.read_text())
     return stats
 
