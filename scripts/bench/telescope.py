@@ -274,6 +274,8 @@ PARTS: dict[str, tuple[Callable[[Bench], None], float]] = {
 def run_part(options: argparse.Namespace, name: str) -> list[str]:
     """Returns its faults, so that the other parts still run."""
     part, room = PARTS[name]
+    if part is memory_part:
+        room *= options.wide_rows * ROW_S / SCAN_S
     print(f"## {name}\n", flush=True)
     started = time.perf_counter()
     with scratch_folder(options.scratch, room * options.coarse * COARSE_BYTES) as folder:
