@@ -9,6 +9,7 @@ oz_buffer *oz_arena_take(oz_arena *arena, size_t bytes)
     if (!arena->backend || arena->failed)
         return NULL;
     oz_buffer *buffer = NULL;
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
     if (OZ_RESERVE(&arena->buffers, arena->buffers.count + 1))
         buffer = arena->backend->memory->allocate(arena->backend, bytes);
     if (buffer)

@@ -10,6 +10,9 @@ enum {
     SPAN_CELLS = 1 << 22, /* fills a GPU, yet stays in its cache */
     TILE_CELLS = 1 << 24, /* at most, before the halo, where that makes a span longer */
     MOST_TILE_CELLS = 1 << 28,
+    LEAST_TILE_CELLS = 1 << 21,
+    USUAL_TILES = 32,
+    HALOS_IN_TILE = 32,    /* where there is room, so that little is searched twice */
     DRIFT_SPAN_ROWS = 256, /* a tone is summed along its path only within a span */
     LEVEL_HALO = 1024,     /* the level of a part's own bins sees no edge */
     WIDTH_STEP = 64        /* keeps the rows of a tile aligned */
@@ -168,6 +171,17 @@ static uint32_t spectrogram_span_rows(const oz_plan *plan, uint64_t searched_bin
     return (uint32_t)OZ_CEIL_DIV(rows, spans);
 }
 
+/* A large file has large tiles, which keep a GPU busy. In a small one, taking the memory for such a
+ * tile would cost more than searching it. */
+static uint64_t most_own_bins(const oz_grid *grid, uint64_t searched_bins, uint64_t halo)
+{
+    const uint64_t rows = OZ_MAX(grid->span_rows, OZ_LEAST_SPAN_ROWS);
+    const double cells = (double)searched_bins * (double)grid->longest_rows;
+    const uint64_t share = (uint64_t)fmin(fmax(cells / USUAL_TILES, LEAST_TILE_CELLS), TILE_CELLS);
+    const uint64_t useful = OZ_MAX(share / rows, HALOS_IN_TILE * halo);
+    return OZ_MAX(OZ_MIN(useful, TILE_CELLS / rows), 2 * halo);
+}
+
 ozma_status oz_cut_spectrogram(oz_plan *plan, ozma_error *error)
 {
     const ozma_spectrogram *file = &plan->info.spectrogram;
@@ -180,9 +194,7 @@ ozma_status oz_cut_spectrogram(oz_plan *plan, ozma_error *error)
     grid->span_rows = spectrogram_span_rows(plan, searched);
     cut.halo = halo_for(plan, grid->span_rows);
 
-    const uint64_t fitting = TILE_CELLS / OZ_MAX(grid->span_rows, OZ_LEAST_SPAN_ROWS);
-    const uint64_t most_own = OZ_MAX(fitting, 2 * cut.halo);
-    const uint64_t parts = OZ_CEIL_DIV(searched, most_own);
+    const uint64_t parts = OZ_CEIL_DIV(searched, most_own_bins(grid, searched, cut.halo));
     cut.own = OZ_ROUND_UP(OZ_CEIL_DIV(searched, parts), WIDTH_STEP);
     const uint64_t bins = OZ_MIN(cut.own + 2 * cut.halo, file->bins);
     if (bins * grid->span_rows > MOST_TILE_CELLS)

@@ -45,6 +45,26 @@ static void drop_if_explained(sieve *work)
     work->absorbed[work->current] = oz_is_explained(work->plan, tone, &work->explanation);
 }
 
+/* Each part of the band sees only its own side of a burst or a steady line that lies on their seam.
+ * Returns whether the owner grew. */
+static bool join_across_seam(const oz_plan *plan, oz_candidate *owner, const oz_candidate *other)
+{
+    const double below_hz = fmax(owner->low_hz - other->low_hz, 0);
+    const double above_hz = fmax(other->high_hz - owner->high_hz, 0);
+    const double gap_hz = fmax(other->low_hz - owner->high_hz, owner->low_hz - other->high_hz);
+    if (owner->part == other->part || owner->channel != other->channel ||
+        owner->kind != other->kind || gap_hz > plan->grids[owner->grid].bin_hz / 2)
+        return false;
+    if (owner->kind == OZMA_TONE) {
+        if (owner->drift_hz_s != 0 || other->drift_hz_s != 0 || 2 * other->power < owner->power + 1)
+            return false;
+        owner->freq_hz += (above_hz - below_hz) / 2;
+    }
+    owner->low_hz = fmin(owner->low_hz, other->low_hz);
+    owner->high_hz = fmax(owner->high_hz, other->high_hz);
+    return below_hz + above_hz > 0;
+}
+
 static void claim(void *context, size_t index)
 {
     sieve *work = context;
@@ -59,6 +79,8 @@ static void claim(void *context, size_t index)
     other.high_hz -= work->shift_hz;
     const oz_claim verdict = oz_judge_claim(work->plan, owner, &other, work->shift_hz != 0);
     work->absorbed[index] = verdict != OZ_SEPARATE;
+    if (verdict != OZ_SEPARATE && work->shift_hz == 0)
+        work->grew |= join_across_seam(work->plan, owner, &other);
     if (verdict != OZ_PART || other.reported)
         return;
     work->grew |= other.start_s < owner->start_s || other.end_s > owner->end_s;

@@ -7,8 +7,10 @@ static double poisson_log10(int shape, double power)
     const double x = shape * power;
     double sum = 0;
     double term = 1;
-    for (int k = shape - 1; k >= 0; term *= k-- / x)
+    for (int k = shape - 1; k >= 0; k--) {
         sum += term;
+        term *= k / x;
+    }
     return ((shape - 1) * log(x) - x - lgamma(shape) + log(sum)) / M_LN10;
 }
 

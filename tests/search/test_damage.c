@@ -90,7 +90,7 @@ START_TEST(clipping_flags_what_it_touches)
     int8_t *bytes = scene_memory(2 * s.info.samples);
     uint64_t clipped = 0;
     for (size_t i = 0; i < 2 * s.info.samples; i++) {
-        bytes[i] = (int8_t)OZ_CLAMP(lround(25 * s.values[i]), -128, 127);
+        bytes[i] = (int8_t)OZ_CLAMP(lroundf(25 * s.values[i]), -128, 127);
         clipped += bytes[i] == -128 || bytes[i] == 127;
     }
     s.info.type.scalar = OZMA_I8;

@@ -144,12 +144,14 @@ START_TEST(ranges_skip_reading_and_rows_can_be_summed)
 }
 END_TEST
 
-/* The band is cut in two at its middle, which is also where two coarse channels meet. */
+/* A band twice this wide is cut in two at its middle. */
+enum {
+    SEAM = 9 << 13
+};
+
+/* Two coarse channels meet there too. */
 START_TEST(no_signal_is_lost_or_doubled_at_a_seam)
 {
-    enum {
-        SEAM = 3 << 18
-    };
     sky s = make_sky(12, 2 * SEAM, 102, 7);
     s.falls = true;
     s.search.options.max_drift_hz_s = 1;
@@ -167,7 +169,41 @@ START_TEST(no_signal_is_lost_or_doubled_at_a_seam)
     tone_at(&found, &s, 2 * SEAM - 10, 18);
     ck_assert_uint_eq(only_hit(&found, OZMA_SPIKE, sky_hz(&s, SEAM + 100), s.bin_hz)->bin,
                       SEAM + 100);
-    ck_assert_uint_lt(found.summary.peak_device_bytes, 224 * OZ_MIB);
+    ck_assert_uint_gt(found.summary.bytes_to_device, (s.bins + 2048) * sizeof(float) * s.rows);
+}
+END_TEST
+
+static void add_patch(const sky *s, uint32_t row, uint32_t rows, uint32_t bin, uint32_t bins)
+{
+    for (uint32_t cell = 0; cell < rows * bins; cell++)
+        *sky_cell(s, row + cell / bins, bin + cell % bins) *= 8;
+}
+
+/* The second reaches beyond what either part sees of the other. */
+START_TEST(a_burst_across_a_seam_is_one_hit)
+{
+    const uint32_t reach = _i ? 1500 : 40;
+    sky s = make_sky(12, 2 * SEAM, 102, 10);
+    s.search.options.max_drift_hz_s = 0;
+    add_patch(&s, 4, 3, SEAM - reach, 2 * reach);
+    const result found = search_sky(&s);
+    assert_count(&found, 1, 1);
+    ck_assert_int_eq(found.hits->kind, OZMA_SPIKE);
+    ck_assert_double_eq_tol(found.hits->freq_low_hz, sky_hz(&s, SEAM - reach), 2 * s.bin_hz);
+    ck_assert_double_eq_tol(found.hits->freq_high_hz, sky_hz(&s, SEAM + reach), 2 * s.bin_hz);
+    ck_assert_double_eq_tol(found.hits->duration_s, 3 * s.row_s, 1e-6);
+}
+END_TEST
+
+START_TEST(a_wide_line_on_a_seam_is_one_hit)
+{
+    sky s = make_sky(12, 2 * SEAM, 102, 11);
+    s.search.options.max_drift_hz_s = 0;
+    add_patch(&s, 0, s.rows, SEAM - 10, 40);
+    const result found = search_sky(&s);
+    assert_count(&found, 1, 1);
+    ck_assert_double_eq_tol(only_hit(&found, OZMA_TONE, sky_hz(&s, SEAM + 10), 6)->width_hz,
+                            40 * s.bin_hz, 2 * s.bin_hz);
 }
 END_TEST
 
@@ -267,6 +303,8 @@ Suite *spectrograms_suite(void)
     tcase_add_loop_test(tcase, blank_bands_and_rows_are_left_out, 0, 2);
     tcase_add_test(tcase, ranges_skip_reading_and_rows_can_be_summed);
     tcase_add_test(tcase, no_signal_is_lost_or_doubled_at_a_seam);
+    tcase_add_loop_test(tcase, a_burst_across_a_seam_is_one_hit, 0, 2);
+    tcase_add_test(tcase, a_wide_line_on_a_seam_is_one_hit);
     tcase_add_test(tcase, devices_and_threads_agree_near_the_noise);
     tcase_add_loop_test(tcase, two_or_three_rows_are_enough, 2, 4);
     tcase_add_test(tcase, what_cannot_be_searched_is_refused);
