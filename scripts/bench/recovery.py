@@ -9,6 +9,7 @@ the next run. Needs matplotlib.
 
 import argparse
 import hashlib
+import importlib.util
 import shutil
 import statistics
 import sys
@@ -171,6 +172,8 @@ def main() -> None:
     options = parser.parse_args()
     if options.coarse < 1:
         parser.error("--coarse must be above 0")
+    if not importlib.util.find_spec("matplotlib"):
+        parser.error("this Python lacks matplotlib")
     if options.keep:
         options.keep.mkdir(parents=True, exist_ok=True)
     try:
