@@ -6,5 +6,7 @@ libcore_la_SOURCES += \
 	src/compute/level.h \
 	src/compute/matrix.h \
 	src/compute/select.h \
+	src/compute/series.h \
+	src/compute/series/finder.h \
 	src/compute/spectra.h \
 	src/compute/unpack.h
