@@ -263,9 +263,10 @@ static const cli_option file_options[] = {
 
 static const cli_option content_options[] = {
     {"tone", "KEYS", cli_tone, AT(signals),
-     "offset=HZ,db=DB[,drift=HZ_PER_S][,width=HZ][,start=S][,duration=S]", 0},
+     "offset=HZ,db=DB and any of drift=HZ_PER_S, width=HZ, start=S, duration=S", 0},
     {"tones", "KEYS", cli_tones, AT(signals),
-     "many, spread evenly: count=N,snr=LOW:HIGH[,drift=LOW:HIGH][,width=...][,offset=...]", 0},
+     "many, spread evenly: count=N,snr=LOW:HIGH and any of drift, width, offset, each as LOW:HIGH",
+     0},
     {"burst", "KEYS", cli_burst, AT(signals), "offset=HZ,width=HZ,db=DB,start=S,duration=S", 0},
     {"bandpass", "KEYS", cli_bandpass, AT(options.bandpass),
      "fall=DB at the edges, ripple=DEPTH, cycles=N across a coarse channel (default 8)", 0},
@@ -309,10 +310,9 @@ const cli_command cli_simulate = {
         "gives the matched filter's SNR instead. An offset is from the centre; freq=HZ gives\n"
         "the frequency itself. With no option but -o, writes a demonstration.",
     .groups = groups,
-    .examples =
-        "  ozma simulate -o demo.wav\n"
-        "  ozma simulate --rate 1M --center 1.4G --tone freq=1400.4M,db=9 -o t.sigmf-meta\n"
-        "  ozma simulate --burst offset=3k,width=500,db=8,start=1,duration=200ms -o b.wav\n"
-        "  ozma simulate --tone offset=1k,drift=-0.4,snr=20 -o drifting.fil\n"
-        "  ozma simulate --into real.h5 --tones count=200,snr=5:20 --truth t.csv -o copy.h5\n",
+    .examples = "  ozma simulate -o demo.wav\n"
+                "  ozma simulate --rate 1M --center 1.4G --tone freq=1400.4M,db=9 -o t.sigmf-meta\n"
+                "  ozma simulate --burst offset=3k,width=500,db=8,start=1,duration=200ms -o b.wav\n"
+                "  ozma simulate --tone offset=1k,drift=-0.4,snr=20 -o drifting.fil\n"
+                "  ozma simulate --into a.h5 --tones count=200,snr=5:20 --truth t.csv -o b.h5\n",
     .run = run};

@@ -36,6 +36,7 @@ class Help(ProgramTest):
             ("search - -", "only once"),
             ("search sky.wav -o a.xlsx", "--format"),
             ("search sky.wav sky.wav --format sigmf", "one recording"),
+            ("search sky.wav sky.wav -o a.dat", "one recording"),
             ("search a.bin --rate 1M", "--type"),
             ("search a.bin --type cu8", "--rate"),
             ("devices sky.wav", "takes only options"),
@@ -46,8 +47,10 @@ class Help(ProgramTest):
                 self.assertEqual(out, "")
 
     def test_a_wrong_setting_is_reported_once(self):
-        err = self.search("sky.wav", "sky.wav", "--max-drift", "4Hz/s", status=2)[1]
-        self.assertEqual(err.count("--max-drift must be 0"), 1)
+        err = self.search(
+            "sky.wav", "sky.wav", "--min-drift", "5", "--max-drift", "4Hz/s", status=2
+        )[1]
+        self.assertEqual(err.count("exceeds"), 1)
 
     def test_rubbish_is_refused_by_name(self):
         for option, values in {
@@ -67,7 +70,8 @@ class Help(ProgramTest):
             "--snr": ["nan", "inf", "1e999", "3x"],
             "--false-alarms": ["-1", "0"],
             "--max-hits": ["-1", "1.5", "18446744073709551616"],
-            "--max-drift": ["4", "fast"],
+            "--max-drift": ["-4", "fast"],
+            "--min-drift": ["-1"],
             "--from": ["-1", "5m", "1,5"],
             "--fmin": ["1,5M", "MHz"],
             "--rate": ["0", "-1M"],
