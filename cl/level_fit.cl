@@ -17,21 +17,6 @@ typedef struct {
     window_rule windows[LEVEL_MAX_WINDOWS];
 } fit_rule;
 
-typedef struct {
-    uint bins, first_bins, section_bins;
-} sections;
-
-typedef struct {
-    uint first, bins;
-} section;
-
-section section_at(sections band, uint index)
-{
-    const uint end = band.first_bins + index * band.section_bins;
-    const uint first = index ? end - band.section_bins : 0;
-    return (section){first, min(end, band.bins) - first};
-}
-
 /* The medians go to scratch[0 .. bins), and the clean values follow them. */
 kernel void clean_means(global const float *restrict means, sections band, float median_scale,
                         float low, float high, global float *restrict scratch)

@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
 	src/compute/benchmark.c \
 	src/compute/dechirp.h \
 	src/compute/device.c \
+	src/compute/drift.h \
 	src/compute/level.h \
 	src/compute/matrix.h \
 	src/compute/select.h \

@@ -10,7 +10,9 @@ typedef struct {
 
 static inline oz_box oz_box_of(const oz_candidate *candidate)
 {
-    return (oz_box){candidate->start_s, candidate->end_s, candidate->low_hz, candidate->high_hz};
+    const double moved_hz = candidate->drift_hz_s * (candidate->end_s - candidate->start_s);
+    return (oz_box){candidate->start_s, candidate->end_s, candidate->low_hz + OZ_MIN(moved_hz, 0),
+                    candidate->high_hz + OZ_MAX(moved_hz, 0)};
 }
 
 /* A binary tree of bounding boxes: node n has the children 2 n and 2 n + 1. */

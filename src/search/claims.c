@@ -4,6 +4,7 @@
 
 #include "compute/select.h"
 #include "core/window.h"
+#include "search/drift/path.h"
 
 static const double wide_bins = 12;        /* more than a line's main lobe, with any window */
 static const double leak_margin = 3;       /* for noise on a sidelobe */
@@ -72,10 +73,11 @@ oz_box oz_claim_reach(const oz_plan *plan, const oz_candidate *owner)
         owner->kind == OZMA_TONE
             ? sqrt(fmax(owner->power - 1, 0) * owner->rows * coarsest->noise.shape)
             : 0;
-    const double hz = (2 * OZ_NEAR_BINS + splatter) * coarsest->bin_hz + width(owner);
     const double seconds = 2.5 * plan->grids[plan->grid_count - 1].row_s;
-    return (oz_box){owner->start_s - seconds, owner->end_s + seconds, owner->low_hz - hz,
-                    owner->high_hz + hz};
+    const double hz = (2 * OZ_NEAR_BINS + splatter) * coarsest->bin_hz + width(owner) +
+                      fabs(owner->drift_hz_s) * seconds;
+    const oz_box box = oz_box_of(owner);
+    return (oz_box){box.start_s - seconds, box.end_s + seconds, box.low_hz - hz, box.high_hz + hz};
 }
 
 static oz_claim tone_claims_tone(const oz_plan *plan, const oz_candidate *owner,
@@ -159,8 +161,12 @@ oz_claim oz_judge_claim(const oz_plan *plan, const oz_candidate *owner, const oz
         return OZ_SEPARATE;
     if (owner->kind == OZMA_SPIKE)
         return spike_claims_spike(plan, owner, other, wrapped);
-    return other->kind == OZMA_TONE ? tone_claims_tone(plan, owner, other)
-                                    : tone_claims_spike(plan, owner, other);
+    oz_candidate tone = *owner;
+    oz_candidate beside = *other;
+    if (owner->drift_hz_s != 0 || other->drift_hz_s != 0)
+        oz_hold_still(plan, &tone, &beside);
+    return other->kind == OZMA_TONE ? tone_claims_tone(plan, &tone, &beside)
+                                    : tone_claims_spike(plan, &tone, &beside);
 }
 
 void oz_add_explanation(const oz_plan *plan, const oz_candidate *tone, const oz_candidate *other,
@@ -168,7 +174,8 @@ void oz_add_explanation(const oz_plan *plan, const oz_candidate *tone, const oz_
 {
     const oz_grid *grid = grid_of(plan, tone);
     const double seconds = shared_seconds(tone, other);
-    if (seconds <= 0 || peak_distance(other, tone) > 1.25 * grid->bin_hz)
+    if (seconds <= 0 || tone->drift_hz_s != 0 || other->drift_hz_s != 0 ||
+        peak_distance(other, tone) > 1.25 * grid->bin_hz)
         return;
     if (other->kind == OZMA_SPIKE && is_wide(plan, other) && other->power > tone->power / 4 &&
         seconds >= duration(tone) - 2.5 * longer_row(plan, tone, other) &&

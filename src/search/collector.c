@@ -15,8 +15,11 @@ static size_t room(const oz_collector *collector)
 
 static bool is_wanted(const oz_collector *collector, const oz_candidate *candidate)
 {
-    return !candidate->open && !candidate->reported &&
-           (candidate->kind & collector->plan->options.find);
+    const ozma_search_options *options = &collector->plan->options;
+    const bool is_slow =
+        candidate->kind == OZMA_TONE && fabs(candidate->drift_hz_s) < options->min_drift_hz_s;
+    return !candidate->open && !candidate->reported && !is_slow &&
+           (candidate->kind & options->find);
 }
 
 static void keep_strongest(oz_collector *collector)
@@ -64,7 +67,7 @@ static size_t take_due(oz_collector *collector, oz_candidate *sifted, const bool
     size_t kept = 0;
     for (size_t i = 0; i < held->count; i++) {
         oz_candidate *candidate = &held->items[i];
-        if (sifted[i].end_s < settled_s && !absorbed[i] && is_wanted(collector, candidate)) {
+        if (sifted[i].end_s < settled_s && !absorbed[i] && is_wanted(collector, &sifted[i])) {
             sifted[due++] = *candidate = sifted[i];
             candidate->reported = true;
         }

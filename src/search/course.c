@@ -3,42 +3,30 @@
 #include <math.h>
 
 enum {
-    MOST_SLICES = 64,
-    BATCH = OZ_PATH_BATCH / MOST_SLICES
+    BATCH = OZ_PATH_BATCH / OZ_MOST_SLICES
 };
-
-/* A tone's excess power over time, as running totals. */
-typedef struct {
-    uint32_t slices;
-    double average;
-    double rows[MOST_SLICES + 1], excess[MOST_SLICES + 1];
-} course;
-
-typedef struct {
-    uint32_t first, end;
-} interval;
 
 static uint32_t slice_start(const oz_tile *tile, uint32_t slice, uint32_t slices)
 {
     return slice * tile->rows / slices;
 }
 
-static double rows_in(const course *path, interval part)
+static double rows_in(const oz_course *path, oz_interval part)
 {
     return path->rows[part.end] - path->rows[part.first];
 }
 
-static double excess_in(const course *path, interval part)
+static double excess_in(const oz_course *path, oz_interval part)
 {
     return path->excess[part.end] - path->excess[part.first];
 }
 
 /* The mean excess of the interval in which the tone is most significant. */
-static double height(const course *path)
+static double height(const oz_course *path)
 {
     double best_score = 0;
     double best_height = 0;
-    for (interval part = {0, 0}; part.first < path->slices; part.first++) {
+    for (oz_interval part = {0, 0}; part.first < path->slices; part.first++) {
         for (part.end = part.first + 1; part.end <= path->slices; part.end++) {
             const double excess = excess_in(path, part);
             if (excess * fabs(excess) > best_score * rows_in(path, part)) {
@@ -51,11 +39,11 @@ static double height(const course *path)
 }
 
 /* The interval with the most excess above `floor` a row. */
-static interval above(const course *path, double floor)
+static oz_interval above(const oz_course *path, double floor)
 {
-    interval best = {0, path->slices};
+    oz_interval best = {0, path->slices};
     double best_gain = 0;
-    for (interval part = {0, 1}; part.end <= path->slices; part.end++) {
+    for (oz_interval part = {0, 1}; part.end <= path->slices; part.end++) {
         const double gain = excess_in(path, part) - floor * rows_in(path, part);
         if (gain > best_gain) {
             best = part;
@@ -67,13 +55,12 @@ static interval above(const course *path, double floor)
     return best;
 }
 
-/* The whole tile, unless the tone is clearly absent from one end or both. */
-static interval presence(const course *path)
+oz_interval oz_course_presence(const oz_course *path)
 {
-    const interval whole = {0, path->slices};
+    const oz_interval whole = {0, path->slices};
     const double slice_rows = rows_in(path, whole) / path->slices;
     const double least = fmin(height(path) / 2, 4 / sqrt(slice_rows * path->average));
-    const interval part = above(path, least);
+    const oz_interval part = above(path, least);
     const double inside = rows_in(path, part);
     const double outside = rows_in(path, whole) - inside;
     if (outside <= 0)
@@ -89,19 +76,19 @@ static interval presence(const course *path)
     return absent && step > 5 * step_deviation ? part : whole;
 }
 
-static bool is_steady(const course *path, interval part, double excess)
+static bool is_steady(const oz_course *path, oz_interval part, double excess)
 {
     uint32_t showing = 0;
-    for (interval slice = {part.first, 0}; slice.first < part.end; slice.first++) {
+    for (oz_interval slice = {part.first, 0}; slice.first < part.end; slice.first++) {
         slice.end = slice.first + 1;
         showing += excess_in(path, slice) > 0.3 * excess * rows_in(path, slice);
     }
     return 3 * showing >= 2 * (part.end - part.first);
 }
 
-static void apply(const oz_tile *tile, const course *path, oz_candidate *tone)
+static void apply(const oz_tile *tile, const oz_course *path, oz_candidate *tone)
 {
-    const interval part = presence(path);
+    const oz_interval part = oz_course_presence(path);
     const double rows = rows_in(path, part);
     const bool is_short = rows < fmax(2, OZ_TONE_SHARE * tile->rows);
     const double excess = rows < tile->rows ? excess_in(path, part) / rows : tone->power - 1;
@@ -120,8 +107,8 @@ static void apply(const oz_tile *tile, const course *path, oz_candidate *tone)
 
 static void follow_batch(const oz_tile *tile, oz_candidate *tones, size_t count)
 {
-    course path = {.slices = OZ_MIN(tile->rows, (uint32_t)MOST_SLICES),
-                   .average = tile->grid->noise.shape};
+    oz_course path = {.slices = OZ_MIN(tile->rows, (uint32_t)OZ_MOST_SLICES),
+                      .average = tile->grid->noise.shape};
     for (uint32_t slice = 0; slice <= path.slices; slice++)
         path.rows[slice] = slice_start(tile, slice, path.slices);
     oz_paths paths = {0};

@@ -50,7 +50,7 @@ void oz_extend_lines(const oz_tile *tile, oz_lines *lines, const oz_candidates *
                lines->items[nearest].freq_hz + lines->items[nearest + 1].freq_hz <
                    2 * tone->freq_hz)
             nearest++;
-        oz_line seen = {*tone, tone->freq_hz, tone->high_hz - tone->low_hz};
+        oz_line seen = {*tone, tone->freq_hz, tone->high_hz - tone->low_hz, 0};
         if (old_count && continues(&lines->items[nearest], tone, tile->grid)) {
             seen.whole = lines->items[nearest].whole;
             extend(&seen.whole, tone, tile->grid);

@@ -6,7 +6,7 @@
 
 typedef struct {
     oz_candidate whole;
-    double freq_hz, width_hz; /* when last seen */
+    double freq_hz, width_hz, drift_hz_s; /* when last seen */
 } oz_line;
 
 /* By rising frequency. Start at {0}, and free the items. */

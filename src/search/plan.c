@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "core/sample.h"
+#include "search/drift/forest.h"
 #include "search/layout.h"
 #include "search/settings.h"
 #include "search/thresholds.h"
@@ -123,6 +124,7 @@ static void finish_grid(const oz_plan *plan, oz_grid *grid)
     records = OZ_MAX(records, plan->options.max_hits);
     grid->most_records = (uint32_t)OZ_MIN(records, cells);
     choose_depths(plan, grid, grid->longest_rows);
+    grid->most_slope = oz_most_slope(grid, plan->options.max_drift_hz_s);
 }
 
 static oz_grid sample_grid(const oz_plan *plan, uint32_t length)

@@ -44,6 +44,8 @@ typedef struct {
     double spike_z;
     oz_depth depths[OZ_MAX_DEPTHS];
     unsigned depth_count;
+    double most_slope; /* of the drift search, in bins a row; 0 for none */
+    double drift_z;
 } oz_grid;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "search/claims.h"
+#include "search/drift/path.h"
 
 typedef struct {
     const oz_plan *plan;
@@ -84,6 +85,8 @@ static void claim(void *context, size_t index)
     if (verdict != OZ_PART || other.reported)
         return;
     work->grew |= other.start_s < owner->start_s || other.end_s > owner->end_s;
+    if (owner->drift_hz_s != 0 || other.drift_hz_s != 0)
+        oz_join_paths(work->plan, owner, &other);
     owner->start_s = fmin(owner->start_s, other.start_s);
     owner->end_s = fmax(owner->end_s, other.end_s);
 }

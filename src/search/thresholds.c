@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "search/chance.h"
+#include "search/drift/forest.h"
 #include "search/masks.h"
 
 static const double stream_budget_s = 3600;
@@ -44,12 +45,25 @@ static double threshold_for(const oz_plan *plan, const oz_grid *grid, bool wante
     return oz_crossing_deviate(OZ_CLAMP(chance, 1e-300, 0.4), grid->noise.correlation[1]);
 }
 
+static double drift_threshold(const oz_plan *plan, const oz_grid *grid, double share, double sums)
+{
+    oz_forest forest;
+    oz_plan_forest(plan, grid, &forest);
+    const bool wanted = plan->options.find & OZMA_TONE;
+    const double hits = (wanted ? plan->options.false_alarms : unwanted_false_alarms) * share;
+    return oz_forest_deviate(&forest, &grid->noise, hits / plan->grid_count / fmax(sums, 1));
+}
+
 static void set_thresholds(const oz_plan *plan, oz_grid *grid, const trials *count)
 {
     const bool spikes = plan->options.find & OZMA_SPIKE;
     const bool tones = plan->options.find & OZMA_TONE;
-    const double share = spikes && tones ? 0.5 : 1;
+    double share = spikes && tones ? 0.5 : 1;
     grid->spike_z = threshold_for(plan, grid, spikes, share, count->cells);
+    if (grid->most_slope > 0) {
+        share /= plan->options.min_drift_hz_s > 0 ? 1 : 2;
+        grid->drift_z = drift_threshold(plan, grid, share, count->sums[0]);
+    }
     for (unsigned depth = 0; depth < grid->depth_count; depth++)
         grid->depths[depth].z =
             threshold_for(plan, grid, tones, share / grid->depth_count, count->sums[depth]);

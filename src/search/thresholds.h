@@ -3,8 +3,8 @@
 
 #include "search/plan.h"
 
-/* Counts each grid's trials, and shares the false alarms evenly among lengths, then kinds, then a
- * tone's depths. Fails if there is no trial at all. */
+/* Counts each grid's trials, and shares the false alarms evenly among lengths, then kinds, then
+ * drifting and steady tones, then depths. Fails if there is no trial at all. */
 ozma_status oz_set_thresholds(oz_plan *plan, ozma_error *error);
 
 #endif

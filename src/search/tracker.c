@@ -3,6 +3,9 @@
 #include <math.h>
 #include <stddef.h>
 
+#include "search/drift/detector.h"
+#include "search/drift/path.h"
+
 /* On a stream, a tone has ended once it has not been seen for this many spans. */
 static const double fading_spans = 2;
 
@@ -29,6 +32,7 @@ void oz_tracker_free(oz_tracker *tracker)
 {
     for (unsigned channel = 0; channel < tracker->track_count; channel++) {
         oz_free_bursts(&tracker->tracks[channel].bursts);
+        free(tracker->tracks[channel].drifting.items);
         for (unsigned depth = 0; depth < OZ_MAX_DEPTHS; depth++)
             free(tracker->tracks[channel].lines[depth].items);
     }
@@ -90,10 +94,17 @@ static void fit_and_count(const oz_tracker *tracker, oz_tile *tile, const oz_pro
         tile->report = (oz_report){0};
 }
 
+/* `drifters` are those of a span, and NULL for a deep sum. */
 static void find_tones(oz_tile *tile, oz_track *track, const oz_sum *sum, const oz_fit_rule *rule,
-                       oz_candidates *found)
+                       oz_drifters *drifters, oz_candidates *found)
 {
-    oz_candidates tones = oz_find_tones(tile, sum, oz_usual_window(rule)->tone_bar);
+    oz_candidates tones = {0};
+    if (sum->rows > 0)
+        tones = oz_find_tones(tile, sum, oz_usual_window(rule)->tone_bar);
+    if (drifters) {
+        oz_merge_steady(tile, drifters, &tones);
+        oz_extend_paths(tile, &track->drifting, &drifters->lines, found);
+    }
     oz_extend_lines(tile, &track->lines[sum->depth], &tones, found);
     free(tones.items);
 }
@@ -127,11 +138,27 @@ static void search_sum(const oz_tracker *tracker, oz_tile *tile, oz_deep_sum *de
     if (deep->parts > 1) {
         const oz_fit_rule rule = oz_make_fit_rule(tile->plan, tile->grid, sum->depth, sum->rows);
         fit_and_count(tracker, tile, &deep->profile, &rule, &tile->work->fit, NULL);
-        find_tones(tile, track, sum, &rule, found);
+        find_tones(tile, track, sum, &rule, NULL, found);
     }
     if (deep->parts)
         pass_down(tile, track, sum, &deep->profile);
     deep->parts = 0;
+}
+
+/* Measures the noise and counts what stands above it. Returns the rule that it went by. */
+static const oz_fit_rule *survey(oz_tracker *tracker, oz_tile *tile, const oz_fit *fit,
+                                 const oz_selection *peaks)
+{
+    /* Nearly always every row is steady. Assuming so saves a wait for the device. */
+    measure_noise(tracker, tile);
+    const oz_fit_rule *rule = span_rule(tracker, tile, tile->rows);
+    fit_and_count(tracker, tile, &tile->work->profile, rule, fit, peaks);
+    const uint32_t steady_rows = tile->rows - tile->report.totals.unsteady_rows;
+    if (steady_rows < 0.99 * tile->rows) {
+        rule = span_rule(tracker, tile, OZ_MAX(steady_rows, 1U));
+        fit_and_count(tracker, tile, &tile->work->profile, rule, fit, peaks);
+    }
+    return rule;
 }
 
 static void search_tile(oz_tracker *tracker, oz_tile *tile, oz_candidates *found)
@@ -146,15 +173,7 @@ static void search_tile(oz_tracker *tracker, oz_tile *tile, oz_candidates *found
     oz_fit fit = work->fit;
     fit.level = track->level;
 
-    /* Nearly always every row is steady. Assuming so saves a wait for the device. */
-    measure_noise(tracker, tile);
-    const oz_fit_rule *rule = span_rule(tracker, tile, tile->rows);
-    fit_and_count(tracker, tile, &work->profile, rule, &fit, &peaks);
-    const uint32_t steady_rows = tile->rows - tile->report.totals.unsteady_rows;
-    if (steady_rows < 0.99 * tile->rows) {
-        rule = span_rule(tracker, tile, OZ_MAX(steady_rows, 1U));
-        fit_and_count(tracker, tile, &work->profile, rule, &fit, &peaks);
-    }
+    const oz_fit_rule *rule = survey(tracker, tile, &fit, &peaks);
     tracker->totals.searched_s = oz_row_time(tile, tile->first_row + tile->rows);
     tracker->totals.clipped += tile->report.totals.clipped;
     tracker->totals.invalid += tile->report.totals.invalid;
@@ -162,15 +181,20 @@ static void search_tile(oz_tracker *tracker, oz_tile *tile, oz_candidates *found
     tracker->totals.strongest_power =
         fmax(tracker->totals.strongest_power, tile->report.cells.strongest.power);
 
+    oz_drifters drifters = oz_find_drifters(tile, track->values);
+    if (drifters.erased)
+        rule = survey(tracker, tile, &fit, &peaks);
+    const uint32_t steady_rows = tile->rows - tile->report.totals.unsteady_rows;
     oz_find_spikes(tile, &peaks, tracker->rules.warm, &track->bursts, found);
     const oz_sum span = {.first_row = tile->first_row,
                          .rows = steady_rows,
                          .clipped = tile->report.totals.clipped,
                          .invalid = tile->report.totals.invalid};
-    if (!steady_rows)
-        return;
-    find_tones(tile, track, &span, rule, found);
-    pass_down(tile, track, &span, &(oz_profile){fit.ratios, work->profile.counts});
+    find_tones(tile, track, &span, rule, &drifters, found);
+    free(drifters.lines.items);
+    free(drifters.steady.items);
+    if (steady_rows)
+        pass_down(tile, track, &span, &(oz_profile){fit.ratios, work->profile.counts});
 }
 
 static oz_tile tile_of(const oz_tracker *tracker, const oz_tile *span, unsigned channel)
@@ -187,6 +211,7 @@ static void close_lines(const oz_tile *tile, oz_track *track, double ended_s, oz
 {
     for (unsigned depth = 0; depth < tile->grid->depth_count; depth++)
         oz_close_lines(tile, &track->lines[depth], ended_s, found);
+    oz_close_lines(tile, &track->drifting, ended_s, found);
 }
 
 /* Searches the deep sums that are complete, and on a stream lets go of what is due. */
@@ -250,5 +275,6 @@ void oz_tracker_list_open(oz_tracker *tracker, const oz_tile *span, oz_candidate
         oz_list_bursts(span, &track->bursts, false, found);
         for (unsigned depth = 0; depth < span->grid->depth_count; depth++)
             oz_list_lines(span, &track->lines[depth], found);
+        oz_list_lines(span, &track->drifting, found);
     }
 }

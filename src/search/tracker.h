@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     oz_buffer *values, *health, *level;
     oz_deep_sum sums[OZ_MAX_DEPTHS]; /* from depth 1 on */
-    oz_lines lines[OZ_MAX_DEPTHS];
+    oz_lines lines[OZ_MAX_DEPTHS], drifting;
     oz_bursts bursts;
 } oz_track;
 

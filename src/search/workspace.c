@@ -46,6 +46,7 @@ oz_workspace oz_take_workspace(oz_arena *arena, const oz_plan *plan)
     work.paths = oz_arena_take(arena, OZ_PATH_BATCH * sizeof(oz_path));
     work.sums = oz_arena_take(arena, OZ_PATH_BATCH * sizeof(float));
     work.bits = oz_arena_take(arena, OZ_PATCH_WORDS * sizeof(uint32_t));
+    work.drift = oz_take_drift_buffers(arena, plan, &scratch);
     work.scratch = oz_arena_take(arena, scratch);
     return work;
 }

@@ -4,6 +4,7 @@
 
 #include "compute/select.h"
 #include "search/arena.h"
+#include "search/drift/forest.h"
 #include "search/plan.h"
 
 /* All that returns from a tile of noise. */
@@ -24,6 +25,7 @@ typedef struct {
     oz_fit fit; /* its level shares the rough one's buffer, for a deep sum; a span brings its own */
     oz_buffer *cell_counts, *bin_counts, *report;
     oz_buffer *records, *paths, *sums, *bits;
+    oz_drift_buffers drift;
     oz_buffer *scratch;
 } oz_workspace;
 

@@ -70,6 +70,7 @@ ozma_status oz_cpu_open(const ozma_device_options *options, oz_backend **backend
                                 .spectra = &oz_cpu_spectra_ops,
                                 .level = &oz_cpu_level_ops,
                                 .select = &oz_cpu_select_ops,
+                                .drift = &oz_cpu_drift_ops,
                                 .info = info,
                                 .memory_limit = limit,
                                 .largest_buffer = OZ_MIN(limit, SIZE_MAX / 2),

@@ -16,6 +16,7 @@ extern const oz_memory_ops oz_cpu_memory_ops;
 extern const struct oz_spectra_ops oz_cpu_spectra_ops;
 extern const struct oz_level_ops oz_cpu_level_ops;
 extern const struct oz_select_ops oz_cpu_select_ops;
+extern const struct oz_drift_ops oz_cpu_drift_ops;
 
 typedef struct {
     oz_backend backend;

@@ -3,6 +3,10 @@ libcore_la_SOURCES += \
 	src/compute/cpu/composed.c \
 	src/compute/cpu/cpu.c src/compute/cpu/cpu.h \
 	src/compute/cpu/dechirp.h \
+	src/compute/cpu/drift.h \
+	src/compute/cpu/drift_level.c \
+	src/compute/cpu/drift_ridges.c \
+	src/compute/cpu/drift_tree.c \
 	src/compute/cpu/level.c src/compute/cpu/level.h \
 	src/compute/cpu/level_fit.c \
 	src/compute/cpu/level_gains.c \

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compute/opencl/device_limits.h"
+#include "compute/opencl/drift.h"
 #include "compute/opencl/level.h"
 #include "compute/opencl/loader.h"
 #include "compute/opencl/opencl.h"
@@ -228,6 +229,7 @@ ozma_status oz_cl_open(const oz_cl_device *device, const ozma_device_options *op
         .spectra = &oz_opencl_spectra_ops,
         .level = &oz_cl_level_ops,
         .select = &oz_cl_select_ops,
+        .drift = &oz_cl_drift_ops,
         .info = device->info,
     };
     cl->device = device->handle;

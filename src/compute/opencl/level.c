@@ -17,7 +17,7 @@ static unsigned bits_of(float value)
 static oz_cl_kernel *kernel_named(oz_cl *cl, const char *name)
 {
     oz_cl_program *program = oz_cl_get_program(
-        cl, "matrix.cl ranks.cl level.cl level_gains.cl level_fit.cl",
+        cl, "matrix.cl ranks.cl level.cl level_gains.cl sections.cl level_fit.cl",
         "-DLEVEL_STRATA=%d -DLEVEL_MEDIAN_REACH=%d -DLEVEL_WIDE_STRIDE=%d -DLEVEL_FIT_BLOCK=%d "
         "-DLEVEL_FIT_REACH=%d -DLEVEL_MAX_WINDOWS=%d -DLEVEL_LEAST=as_float(%uu) "
         "-DLEVEL_CROWDED_GAIN=as_float(%uu) "

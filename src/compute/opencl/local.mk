@@ -5,6 +5,9 @@ KERNEL_FILES = \
 	cl/chirp.cl \
 	cl/dechirp.cl \
 	cl/dialect.cl \
+	cl/drift_level.cl \
+	cl/drift_ridges.cl \
+	cl/drift_tree.cl \
 	cl/fft.cl \
 	cl/fft_stage.cl \
 	cl/load_chirp.cl \
@@ -20,6 +23,7 @@ KERNEL_FILES = \
 	cl/ranks.cl \
 	cl/regions.cl \
 	cl/samples.cl \
+	cl/sections.cl \
 	cl/select.cl \
 	cl/sort.cl \
 	cl/store_power.cl \
@@ -36,6 +40,8 @@ libcore_la_SOURCES += \
 	src/compute/opencl/cache.h \
 	src/compute/opencl/device_limits.c \
 	src/compute/opencl/device_limits.h \
+	src/compute/opencl/drift.c \
+	src/compute/opencl/drift.h \
 	src/compute/opencl/fft.c \
 	src/compute/opencl/fft.h \
 	src/compute/opencl/fft_shape.c \

@@ -1,0 +1,293 @@
+/* Coarser copies of a tile, and the Taylor trees over them. */
+#include <string.h>
+
+#include "compute/cpu/drift.h"
+
+enum {
+    LANES = 8,
+    CHUNK = OZ_TREE_CHUNK, /* starts of a task: long runs from memory, kept in the second cache */
+    PIECE = 256,           /* starts summed at a time, within the first cache */
+    TASK_SHEARS = 6,       /* share one load of the inputs */
+    OVERHANG = 3 * LANES,  /* columns that the two passes read past a piece */
+    ROW_FLOATS = CHUNK + OVERHANG + OZ_TREE_ROWS * TASK_SHEARS + LANES,
+    COARSE_CHUNK = 2048 /* output columns */
+};
+
+typedef float vector __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+typedef int32_t mask __attribute__((vector_size(4 * LANES)));
+
+#define VECTOR_AT(pointer) (*(const vector *)(pointer))
+
+typedef struct {
+    const uint32_t *counts;
+    oz_changes changes;
+} change_map;
+
+static change_map map_of(const oz_changes *changes)
+{
+    return (change_map){oz_cpu_data(changes->counts), *changes};
+}
+
+OZ_INLINE bool has_changed(const change_map *map, int64_t first, int64_t end)
+{
+    if (!map->counts)
+        return true;
+    const int64_t width = INT64_C(1) << map->changes.column_bits;
+    const int64_t zones = map->changes.zones;
+    const int64_t low = OZ_MAX(first - map->changes.reach, 0) * width >> OZ_ZONE_BITS;
+    const int64_t high = (OZ_MAX(end + map->changes.reach, 0) * width >> OZ_ZONE_BITS) + 1;
+    return map->counts[OZ_MIN(high, zones)] > map->counts[OZ_MIN(low, zones)];
+}
+
+/* The excess of `count` columns from `first`, which may lie outside the matrix. */
+OZ_INLINE void load_excess(const oz_cpu_matrix *matrix, size_t row, int64_t first, size_t count,
+                           float *restrict to)
+{
+    const oz_cpu_row cells = oz_cpu_row_of(matrix, row);
+    const size_t low = (size_t)OZ_CLAMP(-first, 0, (int64_t)count);
+    size_t end = (size_t)OZ_CLAMP((int64_t)matrix->bins - first, (int64_t)low, (int64_t)count);
+    if (cells.gain == 0)
+        end = low;
+    const size_t bin = (size_t)OZ_MAX(first, 0);
+    memset(to, 0, low * sizeof *to);
+    if (cells.level) {
+        for (size_t i = 0; i < end - low; i++)
+            to[low + i] = oz_cpu_or_zero(oz_cpu_raw_excess(cells, bin + i));
+    } else if (end > low) {
+        memcpy(to + low, cells.values + bin, (end - low) * sizeof *to);
+    }
+    memset(to + end, 0, (count - end) * sizeof *to);
+}
+
+/* ---- Coarsening ---- */
+
+typedef struct {
+    oz_cpu_matrix matrix;
+    change_map map;
+    float *coarse;
+} coarsen_job;
+
+OZ_INLINE void add_pairs(const float *restrict from, size_t pairs, float *restrict to)
+{
+    for (size_t i = 0; i < pairs; i++)
+        to[i] = from[2 * i] + from[2 * i + 1];
+}
+
+OZ_INLINE void coarsen_chunk(void *context, size_t task, unsigned worker)
+{
+    (void)worker;
+    const coarsen_job *job = context;
+    const size_t columns = OZ_CEIL_DIV(job->matrix.bins, 2);
+    const size_t first = task * COARSE_CHUNK;
+    const size_t count = OZ_MIN((size_t)COARSE_CHUNK, columns - first);
+    if (!has_changed(&job->map, (int64_t)first, (int64_t)(first + count)))
+        return;
+    float excess[2 * COARSE_CHUNK];
+    for (size_t row = 0; row < job->matrix.rows; row++) {
+        load_excess(&job->matrix, row, (int64_t)(2 * first), 2 * count, excess);
+        add_pairs(excess, count, job->coarse + row * columns + first);
+    }
+}
+OZ_CPU_TASK(coarsen_chunk)
+
+static void coarsen(oz_backend *backend, const oz_matrix *matrix, const oz_changes *changes,
+                    oz_buffer *coarse)
+{
+    coarsen_job job = {oz_cpu_matrix_of(matrix), map_of(changes), oz_cpu_data(coarse)};
+    oz_cpu_run(backend, &coarsen_chunk_task, &job, OZ_CEIL_DIV(matrix->bins, 2 * COARSE_CHUNK));
+}
+
+/* ---- Trees ---- */
+
+typedef struct {
+    oz_cpu_matrix matrix;
+    oz_storey storey;
+    change_map map;
+    void *output;
+    uint32_t chunks, batches, batch_shears;
+} tree_job;
+
+/* Some starts of one shear of one set. */
+typedef struct {
+    size_t set, first_start, starts;
+    int32_t shear;
+} piece;
+
+typedef struct {
+    const float *rows[4];
+} quartet;
+
+/* The four paths through four inputs. */
+OZ_INLINE void sum_quartet(quartet in, size_t at, vector sums[4])
+{
+    const vector first = VECTOR_AT(in.rows[0] + at);
+    const vector level = first + VECTOR_AT(in.rows[1] + at);
+    const vector rising = first + VECTOR_AT(in.rows[1] + at + 1);
+    const vector third = VECTOR_AT(in.rows[2] + at + 1);
+    sums[0] = level + (VECTOR_AT(in.rows[2] + at) + VECTOR_AT(in.rows[3] + at));
+    sums[1] = level + (third + VECTOR_AT(in.rows[3] + at + 1));
+    sums[2] = rising + (third + VECTOR_AT(in.rows[3] + at + 2));
+    sums[3] = rising + (VECTOR_AT(in.rows[2] + at + 2) + VECTOR_AT(in.rows[3] + at + 3));
+}
+
+typedef float piece_sums[4][PIECE + OVERHANG];
+
+OZ_INLINE void store_quartet(quartet in, size_t count, piece_sums out)
+{
+    for (size_t at = 0; at < count; at += LANES) {
+        vector sums[4];
+        sum_quartet(in, at, sums);
+        for (int k = 0; k < 4; k++)
+            *(vector *)&out[k][at] = sums[k];
+    }
+}
+
+OZ_INLINE bool any_above(quartet in, size_t count, float bar)
+{
+    mask above = {0};
+    for (size_t at = 0; at < count; at += LANES) {
+        vector sums[4];
+        sum_quartet(in, at, sums);
+        above |= ((sums[0] > bar) | (sums[1] > bar)) | ((sums[2] > bar) | (sums[3] > bar));
+    }
+    int32_t any = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        any |= above[lane];
+    return any;
+}
+
+OZ_INLINE void raise_peaks(const tree_job *job, const piece *part, uint32_t rest, const float *sums)
+{
+    const oz_storey storey = job->storey;
+    const size_t row = (size_t)(part->shear - oz_first_shear(&storey));
+    int32_t *cell = (int32_t *)job->output + storey.first_cell + row * oz_cells_across(&storey) +
+                    (part->first_start >> storey.cell_bits);
+    const size_t cell_starts = (size_t)1 << storey.cell_bits;
+    for (size_t first = 0; first < part->starts; first += cell_starts, cell++) {
+        const uint32_t places = (uint32_t)OZ_MIN(cell_starts, part->starts - first);
+        int32_t best = *cell;
+        for (uint32_t place = 0; place < places; place++) {
+            const float sum = sums[first + place];
+            const int32_t peak = oz_pack_peak(sum / storey.bar, rest, place) & -(sum > storey.bar);
+            best = OZ_MAX(best, peak);
+        }
+        *cell = best;
+    }
+}
+
+/* The last pass, for the rests from `first_rest` to three more. */
+OZ_INLINE void finish_quartet(const tree_job *job, const piece *part, uint32_t first_rest,
+                              quartet in)
+{
+    const oz_storey *storey = &job->storey;
+    const int64_t first_path =
+        (int64_t)part->shear * storey->radix + first_rest - storey->first_path;
+    if (first_path + 4 <= 0 || first_path >= storey->paths ||
+        (storey->bar > 0 && !any_above(in, part->starts, storey->bar)))
+        return;
+    piece_sums sums __attribute__((aligned(32)));
+    store_quartet(in, part->starts, sums);
+    for (uint32_t k = 0; k < 4; k++) {
+        const int64_t path = first_path + k;
+        if (path < 0 || path >= storey->paths)
+            continue;
+        const size_t row = part->set * storey->paths + (size_t)path;
+        if (storey->bar > 0)
+            raise_peaks(job, part, first_rest + k, sums[k]);
+        else
+            memcpy((float *)job->output + row * storey->starts + part->first_start, sums[k],
+                   part->starts * sizeof(float));
+    }
+}
+
+/* `in` is the first input, and the others follow at `stride`, shear included. */
+OZ_INLINE void sum_piece(const tree_job *job, const piece *part, const float *in, size_t stride)
+{
+    if (job->storey.radix == 4) {
+        finish_quartet(job, part, 0,
+                       (quartet){{in, in + stride, in + 2 * stride, in + 3 * stride}});
+        return;
+    }
+    piece_sums quarters[4] __attribute__((aligned(32)));
+    for (size_t q = 0; q < 4; q++, in += 4 * stride)
+        store_quartet((quartet){{in, in + stride, in + 2 * stride, in + 3 * stride}},
+                      OZ_ROUND_UP(part->starts, LANES) + 4 * q, quarters[q]);
+    for (size_t d = 0; d < 4; d++)
+        finish_quartet(job, part, (uint32_t)(4 * d),
+                       (quartet){{quarters[0][d], quarters[1][d] + d, quarters[2][d] + 2 * d,
+                                  quarters[3][d] + 3 * d}});
+}
+
+OZ_INLINE void load_input(const tree_job *job, size_t input, int32_t shear, int64_t first,
+                          size_t count, float *restrict to)
+{
+    const oz_storey *storey = &job->storey;
+    if (input >= storey->inputs) {
+        memset(to, 0, count * sizeof *to);
+        return;
+    }
+    if (!storey->box) {
+        const size_t row =
+            input * oz_shear_count(storey) + (size_t)(shear - oz_first_shear(storey));
+        load_excess(&job->matrix, row, first, count, to);
+        return;
+    }
+    float excess[ROW_FLOATS + 1];
+    load_excess(&job->matrix, input, first, count + 1, excess);
+    const float second = storey->box == 2 ? 1 : 0;
+    const float clip = storey->clip;
+    for (size_t i = 0; i < count; i++)
+        to[i] = oz_soft_clip(excess[i] + second * excess[i + 1], clip);
+}
+
+OZ_INLINE void grow_tree(void *context, size_t task, unsigned worker)
+{
+    (void)worker;
+    const tree_job *job = context;
+    const oz_storey *storey = &job->storey;
+    const size_t first_start = task % job->chunks * CHUNK;
+    const size_t starts = OZ_MIN((size_t)CHUNK, storey->starts - first_start);
+    const int64_t first_column = (int64_t)first_start - storey->margin;
+    if (!has_changed(&job->map, first_column, first_column + (int64_t)starts))
+        return;
+    const uint32_t skipped = (uint32_t)(task / job->chunks % job->batches) * job->batch_shears;
+    const uint32_t shears = OZ_MIN(job->batch_shears, oz_shear_count(storey) - skipped);
+    const int32_t first_shear = oz_first_shear(storey) + (int32_t)skipped;
+    piece part = {.set = task / job->chunks / job->batches};
+
+    float inputs[OZ_TREE_ROWS * ROW_FLOATS] __attribute__((aligned(32)));
+    for (size_t t = 0; t < storey->radix; t++)
+        load_input(job, part.set * storey->radix + t, first_shear,
+                   storey->first_column + (int64_t)first_start + first_shear * (int64_t)t,
+                   OZ_ROUND_UP(starts + OVERHANG + t * shears, LANES), &inputs[t * ROW_FLOATS]);
+    for (size_t done = 0; done < starts; done += PIECE) {
+        part.first_start = first_start + done;
+        part.starts = OZ_MIN((size_t)PIECE, starts - done);
+        for (uint32_t i = 0; i < shears; i++) {
+            part.shear = first_shear + (int32_t)i;
+            sum_piece(job, &part, inputs + done, ROW_FLOATS + i);
+        }
+    }
+}
+OZ_CPU_TASK(grow_tree)
+
+static void tree(oz_backend *backend, const oz_matrix *matrix, const oz_storey *storey,
+                 const oz_changes *changes, oz_buffer *output)
+{
+    tree_job job = {.matrix = oz_cpu_matrix_of(matrix),
+                    .storey = *storey,
+                    .map = map_of(changes),
+                    .output = oz_cpu_data(output),
+                    .chunks = OZ_CEIL_DIV(storey->starts, CHUNK),
+                    .batch_shears = storey->box ? TASK_SHEARS : 1};
+    job.batches = OZ_CEIL_DIV(oz_shear_count(storey), job.batch_shears);
+    const size_t sets = OZ_CEIL_DIV(storey->inputs, storey->radix);
+    oz_cpu_run(backend, &grow_tree_task, &job, sets * job.batches * job.chunks);
+}
+
+const oz_drift_ops oz_cpu_drift_ops = {.broad_level = oz_cpu_broad_level,
+                                       .coarsen = coarsen,
+                                       .tree = tree,
+                                       .ridge_sums = oz_cpu_ridge_sums,
+                                       .climb = oz_cpu_climb,
+                                       .mark = oz_cpu_mark};

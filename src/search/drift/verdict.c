@@ -1,0 +1,282 @@
+#include "search/drift/verdict.h"
+
+#include <math.h>
+
+#include "search/chance.h"
+#include "search/course.h"
+#include "search/drift/ridge.h"
+
+enum {
+    FLANKS = 24, /* ridges beside a lead, half on each side */
+    LEAST_STRIPS = 4
+};
+
+static const double worth_of_drift = 9; /* in SNR squared: what noise seldom gains by one */
+static const double rough_scatter = 2.2;
+static const double comb_gain = 2.5;
+
+double oz_own_width(const oz_lead *lead)
+{
+    /* The allowance is for the edges, which fall inside bins, and which noise moves. */
+    const double smear = fabsf(lead->ridge.slope);
+    const double allowed = smear * (1 + 24 / (lead->snr * lead->snr)) + fmin(smear, 1);
+    const double width = lead->ridge.width;
+    return sqrt(fmax(width * width - allowed * allowed, 1));
+}
+
+double oz_tooth_width(const oz_ridge *ridge)
+{
+    return fmax(fabsf(ridge->slope), 2);
+}
+
+static double sweep_of(const oz_ridge *ridge)
+{
+    return fabsf(ridge->slope) * (ridge->rows - 1.0);
+}
+
+static bool may_be_steady(const oz_ridge *ridge)
+{
+    return ridge->slope != 0 && sweep_of(ridge) < 2 * ridge->width + 2;
+}
+
+/* A line drifts only if that fits it clearly better. */
+static void settle_steady(const oz_scan *scan, oz_findings *findings)
+{
+    oz_leads steady = {0};
+    for (size_t i = 0; i < findings->count; i++) {
+        const oz_ridge *ridge = &findings->items[i].lead.ridge;
+        if (may_be_steady(ridge))
+            oz_tile_allocated(scan->tile,
+                              OZ_APPEND(&steady, (oz_lead){.ridge = oz_turn_ridge(*ridge, 0)}));
+    }
+    oz_climb_leads(scan, &steady, 0);
+    for (size_t i = 0, next = 0; i < findings->count && next < steady.count; i++) {
+        oz_lead *lead = &findings->items[i].lead;
+        if (!may_be_steady(&lead->ridge))
+            continue;
+        const oz_lead *other = &steady.items[next++];
+        const double gain = lead->snr * lead->snr - other->snr * other->snr;
+        if (gain < fmax(worth_of_drift, 0.004 * lead->snr * lead->snr) ||
+            sweep_of(&lead->ridge) < 0.25)
+            *lead = *other;
+    }
+    free(steady.items);
+}
+
+/* ---- The evidence: a ridge's slices of time, its flanks, and its strips ---- */
+
+static uint32_t slice_count(const oz_ridge *ridge)
+{
+    return OZ_MIN(ridge->rows, (uint32_t)OZ_MOST_SLICES);
+}
+
+static uint32_t slice_start(const oz_ridge *ridge, uint32_t slice)
+{
+    return ridge->row + slice * ridge->rows / slice_count(ridge);
+}
+
+static uint32_t strip_count(const oz_ridge *ridge)
+{
+    const uint32_t strips = (uint32_t)(ridge->width / oz_tooth_width(ridge));
+    return strips < LEAST_STRIPS ? 0 : strips;
+}
+
+static void ask_for_evidence(const oz_scan *scan, oz_ridge ridge, oz_ridges *asked)
+{
+    const uint32_t slices = slice_count(&ridge);
+    const uint32_t strips = strip_count(&ridge);
+    if (!oz_tile_allocated(scan->tile, OZ_RESERVE(asked, asked->count + slices + FLANKS + strips)))
+        return;
+    oz_ridge *next = asked->items + asked->count;
+    asked->count += slices + FLANKS + strips;
+    for (uint32_t i = 0; i < slices; i++, next++) {
+        *next = ridge;
+        next->row = slice_start(&ridge, i);
+        next->rows = slice_start(&ridge, i + 1) - next->row;
+    }
+    for (int i = 0; i < FLANKS; i++, next++) {
+        *next = ridge;
+        next->bin += (i % 2 ? -1 : 1) * (i / 2 + 2) * (int32_t)(ridge.width + 1.5F);
+    }
+    for (uint32_t i = 0; i < strips; i++, next++) {
+        *next = ridge;
+        next->width = ridge.width / (float)strips;
+        next->low += (float)i * next->width;
+    }
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return OZ_COMPARE(*(const double *)a, *(const double *)b);
+}
+
+/* The deviation of the flanks' SNRs, from their median size. In noise it is about 1. */
+static double flank_scatter(const oz_scan *scan, const oz_lead *lead, const oz_ridge_sum *flanks)
+{
+    double sizes[FLANKS];
+    size_t count = 0;
+    for (size_t i = 0; i < FLANKS; i++) {
+        sizes[count] = fabs(oz_ridge_snr(scan, flanks[i]));
+        count += flanks[i].cells > lead->sum.cells / 2;
+    }
+    qsort(sizes, count, sizeof *sizes, compare_doubles);
+    return count < FLANKS / 3 ? 1 : sizes[(count - 1) / 2] / 0.6745;
+}
+
+/* Strip by strip, a plateau fits no better than as a whole. Separate lines do. */
+static bool is_comb(const oz_scan *scan, const oz_lead *lead, const oz_ridge_sum *strips)
+{
+    const uint32_t count = strip_count(&lead->ridge);
+    double fit = -(count + 3 * sqrt(2.0 * count));
+    bool has_line = false;
+    for (uint32_t i = 0; i < count; i++) {
+        const double snr = oz_ridge_snr(scan, strips[i]);
+        fit += snr * fabs(snr);
+        has_line |= snr > lead->snr / count && oz_is_significant(scan, strips[i]);
+    }
+    return has_line && fit > comb_gain * lead->snr * lead->snr;
+}
+
+/* The slices that are mostly neither void nor outside the tile. */
+typedef struct {
+    oz_course course;
+    uint32_t slice[OZ_MOST_SLICES];
+    oz_ridge_sum sums[OZ_MOST_SLICES];
+} history;
+
+static history history_of(const oz_scan *scan, const oz_lead *lead, const oz_ridge_sum *slices)
+{
+    const oz_ridge *ridge = &lead->ridge;
+    history made = {.course.average = scan->tile->grid->noise.shape * ridge->width *
+                                      lead->sum.cells / lead->sum.variance};
+    oz_course *course = &made.course;
+    for (uint32_t i = 0; i < slice_count(ridge); i++) {
+        const double rows = slices[i].cells / ridge->width;
+        if (rows < 0.25 * (slice_start(ridge, i + 1) - slice_start(ridge, i)))
+            continue;
+        const uint32_t at = course->slices++;
+        made.slice[at] = i;
+        made.sums[at] = slices[i];
+        course->rows[at + 1] = course->rows[at] + rows;
+        course->excess[at + 1] = course->excess[at] + slices[i].excess / ridge->width;
+    }
+    return made;
+}
+
+static void trim(const oz_scan *scan, const history *past, oz_interval part, oz_lead *lead)
+{
+    const uint32_t first = slice_start(&lead->ridge, past->slice[part.first]);
+    const uint32_t end = slice_start(&lead->ridge, past->slice[part.end - 1] + 1);
+    if (end - first == lead->ridge.rows)
+        return;
+    lead->ridge.row = first;
+    lead->ridge.rows = end - first;
+    lead->sum = (oz_ridge_sum){0};
+    for (uint32_t i = part.first; i < part.end; i++) {
+        lead->sum.excess += past->sums[i].excess;
+        lead->sum.cells += past->sums[i].cells;
+        lead->sum.variance += past->sums[i].variance;
+    }
+    lead->snr = oz_ridge_snr(scan, lead->sum);
+}
+
+/* Cuts each slice down to what a tone that fills the least share of them could give. If too little
+ * remains, returns the slice that lost the most; else the end. */
+static uint32_t find_burst(const oz_scan *scan, const history *past, oz_interval part,
+                           oz_ridge_sum sum)
+{
+    const uint32_t count = part.end - part.first;
+    double heights[OZ_MOST_SLICES];
+    for (uint32_t i = 0; i < count; i++)
+        heights[i] = past->sums[part.first + i].excess / past->sums[part.first + i].cells;
+    qsort(heights, count, sizeof *heights, compare_doubles);
+    const double usual = heights[count - OZ_MAX((uint32_t)ceil(OZ_TONE_SHARE * count), 2U)];
+    const double shape =
+        scan->tile->grid->noise.shape * sum.cells * sum.cells / sum.variance / count;
+    const double most = 2.5 * fmax(usual, 0) + oz_ratio_quantile(shape, OZ_EXACT, 3) - 1;
+
+    uint32_t worst = part.end;
+    double worst_surplus = 0;
+    oz_ridge_sum rest = sum;
+    for (uint32_t i = part.first; i < part.end; i++) {
+        const double surplus = fmax(past->sums[i].excess - most * past->sums[i].cells, 0);
+        rest.excess -= (float)surplus;
+        worst = surplus > worst_surplus ? i : worst;
+        worst_surplus = fmax(worst_surplus, surplus);
+    }
+    return rest.excess > sum.excess / 2 && oz_is_significant(scan, rest) ? part.end : worst;
+}
+
+/* Trims the lead to its line and returns true, or to its burst. */
+static bool follow(const oz_scan *scan, const oz_ridge_sum *slices, oz_lead *lead)
+{
+    const history past = history_of(scan, lead, slices);
+    if (past.course.slices < 2)
+        return false;
+    const oz_interval part = oz_course_presence(&past.course);
+    const double slice_rows = (double)lead->ridge.rows / slice_count(&lead->ridge);
+    oz_lead line = *lead;
+    trim(scan, &past, part, &line);
+    const uint32_t count = part.end - part.first;
+    const bool is_short = count < 2 || count * slice_rows < OZ_TONE_SHARE * scan->live_rows;
+    const uint32_t burst = is_short ? part.end : find_burst(scan, &past, part, line.sum);
+    if (burst < part.end)
+        trim(scan, &past, (oz_interval){burst, burst + 1}, lead);
+    else
+        *lead = line;
+    return !is_short && burst == part.end;
+}
+
+/* Holds a slope that may just as well be within the range to that range. */
+static bool is_in_range(const oz_scan *scan, oz_lead *lead)
+{
+    const double most = scan->tile->grid->most_slope;
+    const double surplus = fabsf(lead->ridge.slope) - most;
+    const double error = (1 + lead->ridge.width * fmin(8 / lead->snr, 1)) / (lead->ridge.rows - 1);
+    if (surplus > 0 && surplus <= error)
+        lead->ridge = oz_turn_ridge(lead->ridge, copysign(most, lead->ridge.slope));
+    return surplus <= error;
+}
+
+static oz_verdict judge(const oz_scan *scan, const oz_ridge_sum *evidence, oz_lead *lead)
+{
+    const oz_ridge_sum *flanks = evidence + slice_count(&lead->ridge);
+    const oz_lead whole = *lead;
+    if (whole.snr <= 0)
+        return OZ_ROUGH;
+    if (!follow(scan, evidence, lead))
+        return OZ_BURST;
+    if (is_comb(scan, &whole, flanks + FLANKS))
+        return OZ_COMB;
+    const double scatter = flank_scatter(scan, &whole, flanks);
+    oz_ridge_sum believed = whole.sum;
+    believed.excess /= scatter > rough_scatter ? (float)scatter : 1;
+    if (!oz_is_significant(scan, believed))
+        return OZ_ROUGH;
+    if (!is_in_range(scan, lead))
+        return OZ_BEYOND;
+    const uint32_t lobe = 3 + oz_line_reach(&scan->tile->grid->noise);
+    return lead->ridge.slope == 0 && lead->ridge.width <= (float)lobe ? OZ_STEADY : OZ_LINE;
+}
+
+oz_findings oz_judge_leads(const oz_scan *scan, const oz_leads *leads)
+{
+    oz_findings findings = {0};
+    for (size_t i = 0; i < leads->count; i++)
+        oz_tile_allocated(scan->tile, OZ_APPEND(&findings, (oz_finding){.lead = leads->items[i]}));
+    settle_steady(scan, &findings);
+    oz_ridges asked = {0};
+    for (size_t i = 0; i < findings.count; i++)
+        ask_for_evidence(scan, findings.items[i].lead.ridge, &asked);
+    oz_ridge_sum *evidence = oz_sum_ridges(scan, &asked);
+    if (!evidence)
+        findings.count = 0;
+    for (size_t i = 0, used = 0; i < findings.count; i++) {
+        oz_finding *finding = &findings.items[i];
+        const oz_ridge ridge = finding->lead.ridge;
+        finding->verdict = judge(scan, evidence + used, &finding->lead);
+        used += slice_count(&ridge) + FLANKS + strip_count(&ridge);
+    }
+    free(evidence);
+    return findings;
+}
