@@ -47,6 +47,7 @@ include src/compute/cpu/local.mk
 include src/compute/opencl/local.mk
 include src/search/local.mk
 include src/search/drift/local.mk
+include src/search/coherent/local.mk
 include src/output/local.mk
 include src/export/local.mk
 include src/simulate/local.mk

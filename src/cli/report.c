@@ -63,6 +63,18 @@ static cli_phrase describe_drift(const ozma_summary *plan)
     return drift;
 }
 
+static cli_phrase describe_rates(const ozma_search_options *options,
+                                 const ozma_resolution *resolution)
+{
+    cli_phrase rates = {""};
+    if (resolution->coherent_rates)
+        snprintf(rates.text, sizeof rates.text, ", dechirped at %" PRIu32 " rates",
+                 resolution->coherent_rates);
+    else if (options->coherent)
+        snprintf(rates.text, sizeof rates.text, ", too short to need dechirping");
+    return rates;
+}
+
 void cli_report_plan(const ozma_info *info, const ozma_search_options *options,
                      const ozma_summary *plan)
 {
@@ -80,9 +92,10 @@ void cli_report_plan(const ozma_info *info, const ozma_search_options *options,
         char fft[32] = "";
         if (!info->is_spectrogram)
             snprintf(fft, sizeof fft, "--fft %" PRIu32 ": ", resolution->fft);
-        cli_note("           %sbins of %s, rows of %s", fft,
+        cli_note("           %sbins of %s, rows of %s%s", fft,
                  cli_format_si(resolution->bin_hz, 3, "Hz").text,
-                 cli_format_seconds(resolution->row_s).text);
+                 cli_format_seconds(resolution->row_s).text,
+                 describe_rates(options, resolution).text);
     }
 }
 

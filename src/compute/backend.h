@@ -64,6 +64,7 @@ typedef struct {
 struct oz_backend {
     const oz_memory_ops *memory;
     const struct oz_spectra_ops *spectra; /* spectra.h */
+    const struct oz_sweep_ops *sweep;     /* sweep.h */
     const struct oz_level_ops *level;     /* level.h */
     const struct oz_select_ops *select;   /* select.h */
     const struct oz_series_ops *series;   /* series.h */

@@ -10,4 +10,5 @@ libcore_la_SOURCES += \
 	src/compute/series.h \
 	src/compute/series/finder.h \
 	src/compute/spectra.h \
+	src/compute/sweep.h \
 	src/compute/unpack.h

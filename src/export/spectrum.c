@@ -72,8 +72,8 @@ static ozma_status build(pass *work, ozma_error *error)
         if (!producer->lines || !work->scribe)
             return oz_out_of_memory(error);
         const oz_transform_spec *spec = &plan->products[i].spec;
-        budget.orders[i] =
-            (oz_transform_order){spec, plan->span_samples / spec->length, &producer->transform};
+        budget.orders[i] = (oz_transform_order){spec, plan->span_samples / spec->length,
+                                                &producer->transform, false};
     }
     return oz_spend_budget(&budget, error);
 }

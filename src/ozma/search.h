@@ -37,7 +37,7 @@ typedef struct ozma_search_options {
     uint32_t average; /* spectra, or rows of a spectrogram, summed into a row; 0 to suit */
     ozma_window window;
     /* Tones are sought whose drift has a magnitude in this range. NaN for the defaults: from 0, to
-     * 4 Hz/s in a spectrogram or in telescope voltages, and to 0 in other samples. */
+     * 4 Hz/s in a spectrogram, in telescope voltages or if coherent, and otherwise to 0. */
     double min_drift_hz_s, max_drift_hz_s;
     bool coherent;       /* of samples: take each drift out before the FFT */
     double false_alarms; /* hits expected from noise in the file, or in an hour of a stream */
@@ -64,6 +64,7 @@ typedef struct ozma_resolution {
     double noise_shape; /* mean^2 / variance of noise; a spectrogram's is measured by the run */
     uint64_t rows;      /* searched so far, in each channel */
     double spike_power, tone_power; /* the weakest that could be found; NaN if not sought */
+    uint32_t coherent_rates;        /* at which the samples are dechirped; 0 for none */
     double strongest_power;         /* of any one cell so far, hit or not */
 } ozma_resolution;
 

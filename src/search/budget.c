@@ -43,6 +43,8 @@ static oz_feed_shape shape_within(const oz_budget *budget, uint64_t bytes)
 
 static uint32_t most_spectra(const oz_transform_order *order, oz_feed_shape shape)
 {
+    if (order->is_unfed)
+        return (uint32_t)order->most_spectra;
     return (uint32_t)OZ_MIN((shape.headroom + shape.block_frames) / order->spec->length,
                             order->most_spectra);
 }

@@ -13,13 +13,14 @@ typedef struct {
     const oz_transform_spec *spec;
     uint64_t most_spectra; /* in a run, however long the blocks are */
     oz_transform **made;
+    bool is_unfed; /* its runs take samples that were kept, and so may be longer than a block */
 } oz_transform_order;
 
 typedef struct {
     oz_backend *backend;
     const char *path;
     uint64_t longest_range, total; /* as in oz_feed_needs */
-    oz_transform_order orders[OZMA_MAX_FFT_LENGTHS];
+    oz_transform_order orders[2 * OZMA_MAX_FFT_LENGTHS];
     unsigned order_count; /* at least 1 */
     /* What the caller's buffers take, with the feed's. */
     oz_need (*measure)(void *context, oz_feed_shape shape);

@@ -23,10 +23,11 @@ typedef struct {
     unsigned channel, grid;
     unsigned part; /* of the band. Once a lane has it, `bin` counts through all the parts. */
     int depth;
-    bool steady;   /* most of its rows show it, so it is no sum of bursts */
-    bool cut;      /* on a stream: it ends only because a report was due */
-    bool open;     /* on a stream: it goes on, and is here only to absorb others */
-    bool reported; /* on a stream: likewise, but it has been delivered */
+    bool steady;    /* most of its rows show it, so it is no sum of bursts */
+    bool dechirped; /* its drift was taken out before the FFT */
+    bool cut;       /* on a stream: it ends only because a report was due */
+    bool open;      /* on a stream: it goes on, and is here only to absorb others */
+    bool reported;  /* on a stream: likewise, but it has been delivered */
 } oz_candidate;
 
 typedef OZ_ARRAY(oz_candidate) oz_candidates;

@@ -17,6 +17,8 @@ bool oz_lane_init(oz_lane *lane, oz_arena *arena, const oz_plan *plan, const oz_
 
 void oz_lane_free(oz_lane *lane)
 {
+    if (lane->tracker.coherent.transform)
+        lane->tile.backend->spectra->destroy(lane->tile.backend, lane->tracker.coherent.transform);
     oz_tracker_free(&lane->tracker);
     free(lane->masked.items);
     if (lane->transform)
@@ -115,6 +117,8 @@ void oz_lane_transform(oz_lane *lane, const oz_block *block)
             backend->memory->clear(backend, track->health, lane->tile.rows * sizeof(oz_row_health));
         backend->spectra->run(backend, lane->transform, &run, track->values, track->health);
     }
+    if (lane->tile.grid->chirps.count)
+        oz_keep_samples(&lane->tile, &lane->tracker.coherent, &run);
     lane->next_sample += (uint64_t)run.spectra * spec->length;
     lane->spectra += spectra;
 }

@@ -76,7 +76,11 @@ static ozma_status build_for_samples(site *at, ozma_error *error)
         const oz_grid *grid = &plan->grids[i];
         budget.orders[i] =
             (oz_transform_order){&grid->spec, (uint64_t)grid->span_rows * grid->spec.average,
-                                 &at->pipeline->lanes[i].transform};
+                                 &at->pipeline->lanes[i].transform, false};
+        if (grid->chirps.count)
+            budget.orders[budget.order_count++] = (oz_transform_order){
+                &grid->chirps.spec, (uint64_t)grid->chirps.lap_rows * grid->spec.average,
+                &at->pipeline->lanes[i].tracker.coherent.transform, true};
     }
     return oz_spend_budget(&budget, error);
 }

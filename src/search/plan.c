@@ -169,8 +169,12 @@ static ozma_status make_sample_grids(oz_plan *plan, ozma_error *error)
         return oz_fail(error, OZMA_ERROR_USAGE,
                        "%s: its %u coarse channels times --fft must be less than 2^32",
                        plan->info.path, plan->info.coarse_channels);
-    for (; plan->grid_count < options->fft_count; plan->grid_count++)
+    for (; plan->grid_count < options->fft_count; plan->grid_count++) {
         plan->grids[plan->grid_count] = sample_grid(plan, options->fft[plan->grid_count]);
+        const ozma_status status = oz_plan_chirp_rates(plan, &plan->grids[plan->grid_count], error);
+        if (status != OZMA_OK)
+            return status;
+    }
     return oz_is_telescope_voltages(&plan->info) ? oz_cut_coarse_channels(plan, error) : OZMA_OK;
 }
 

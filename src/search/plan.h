@@ -5,6 +5,7 @@
 
 #include "compute/level.h"
 #include "compute/spectra.h"
+#include "search/coherent/rates.h"
 #include "search/noise.h"
 
 /* Tones are sought in each span, and in sums of more and more spans. */
@@ -29,8 +30,9 @@ typedef struct {
 
 /* The rows and bins of one FFT length. A spectrogram has one grid, whose `spec` holds only the
  * length of a coarse channel, or 0, and the number of the file's rows that are summed. */
-typedef struct {
+typedef struct oz_grid {
     oz_transform_spec spec;
+    oz_chirp_rates chirps; /* for --coherent */
     oz_noise noise;
     unsigned channels;       /* searched apart */
     uint32_t bins, zero_bin; /* of a tile */
@@ -48,7 +50,7 @@ typedef struct {
     double drift_z;
 } oz_grid;
 
-typedef struct {
+typedef struct oz_plan {
     /* Owns its path; has no segments and no source. A spectrogram's rows are given as samples. */
     ozma_info info;
     ozma_search_options options; /* owns its mask; has every default settled */

@@ -86,6 +86,8 @@ static const char *fault_in_options(const ozma_search_options *options)
 {
     if (!options->find || (options->find & ~(unsigned)(OZMA_SPIKE | OZMA_TONE)))
         return "--find takes spike, tone or both";
+    if (options->coherent && !(options->find & OZMA_TONE))
+        return "--coherent finds tones, and --find leaves them out";
     if (!ozma_window_name(options->window))
         return "the window is unknown";
     if (options->min_drift_hz_s < 0 || options->max_drift_hz_s < 0 ||
@@ -128,7 +130,9 @@ void oz_settle_drift(ozma_search_options *options, const ozma_info *info)
         options->min_drift_hz_s = 0;
     if (isnan(options->max_drift_hz_s))
         options->max_drift_hz_s =
-            info->is_spectrogram || oz_is_telescope_voltages(info) ? usual_drift_hz_s : 0;
+            info->is_spectrogram || oz_is_telescope_voltages(info) || options->coherent
+                ? usual_drift_hz_s
+                : 0;
 }
 
 ozma_status oz_check_settings(const ozma_info *info, const ozma_search_options *options,
@@ -141,8 +145,6 @@ ozma_status oz_check_settings(const ozma_info *info, const ozma_search_options *
                                  : fault_in_samples(info);
     if (fault)
         return oz_fail(error, OZMA_ERROR_USAGE, "%s: %s", info->path, fault);
-    if (options->coherent)
-        return oz_fail(error, OZMA_ERROR_USAGE, "--coherent is not supported");
     if (info->is_spectrogram && info->spectrogram.rows < 2)
         return oz_fail(error, OZMA_ERROR_INPUT,
                        "%s: holds %s, and it takes 2 to tell a signal from the noise", info->path,

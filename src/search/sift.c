@@ -16,16 +16,17 @@ typedef struct {
     bool grew;
 } sieve;
 
-/* Tones claim first, then bursts seen in single cells, then bursts seen only in a sum. */
+/* Tones claim first, the dechirped ones foremost, then bursts seen in single cells, then bursts
+ * seen only in a sum. */
 enum {
-    CLASSES = 3
+    CLASSES = 4
 };
 
 static int class_of(const oz_candidate *candidate)
 {
     if (candidate->kind == OZMA_TONE)
-        return 0;
-    return candidate->depth == OZ_CELL_DEPTH ? 1 : 2;
+        return candidate->dechirped ? 0 : 1;
+    return candidate->depth == OZ_CELL_DEPTH ? 2 : 3;
 }
 
 static void explain(void *context, size_t index)
@@ -36,9 +37,24 @@ static void explain(void *context, size_t index)
         oz_add_explanation(work->plan, tone, &work->candidates[index], &work->explanation);
 }
 
+/* Of a line that is wide or curved, dechirping gathers only a part. */
+static void yield_to_whole(void *context, size_t index)
+{
+    sieve *work = context;
+    const oz_candidate *tone = &work->candidates[work->current];
+    const oz_candidate *other = &work->candidates[index];
+    if (other->kind == OZMA_TONE && !other->dechirped && other->log10_p < 2 * tone->log10_p &&
+        oz_judge_claim(work->plan, other, tone, false) != OZ_SEPARATE)
+        work->absorbed[work->current] = true;
+}
+
 static void drop_if_explained(sieve *work)
 {
     const oz_candidate *tone = &work->candidates[work->current];
+    if (tone->dechirped) {
+        oz_box_tree_visit(&work->tree, oz_box_of(tone), yield_to_whole, work);
+        return;
+    }
     const double hz = 2 * work->plan->grids[tone->grid].bin_hz;
     const oz_box path = {tone->start_s, tone->end_s, tone->freq_hz - hz, tone->freq_hz + hz};
     work->explanation = (oz_explanation){0};

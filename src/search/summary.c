@@ -19,6 +19,7 @@ static ozma_resolution describe_grid(const oz_plan *plan, const oz_grid *grid, u
         .fft = grid->spec.length,
         .bin_hz = grid->bin_hz,
         .row_s = grid->row_s,
+        .coherent_rates = grid->chirps.count,
         .noise_shape = grid->noise.shape,
         .spike_power = find & OZMA_SPIKE ? oz_usual_window(&span)->cell_bar : NAN,
         .tone_power = find & OZMA_TONE ? oz_usual_window(&deep)->tone_bar : NAN};

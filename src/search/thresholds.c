@@ -58,7 +58,10 @@ static void set_thresholds(const oz_plan *plan, oz_grid *grid, const trials *cou
 {
     const bool spikes = plan->options.find & OZMA_SPIKE;
     const bool tones = plan->options.find & OZMA_TONE;
-    double share = spikes && tones ? 0.5 : 1;
+    double share = 1.0 / (spikes + tones + (grid->chirps.count > 0));
+    if (grid->chirps.count)
+        oz_set_chirp_threshold(grid, plan->options.false_alarms * share / plan->grid_count,
+                               count->sums[0]);
     grid->spike_z = threshold_for(plan, grid, spikes, share, count->cells);
     if (grid->most_slope > 0) {
         share /= plan->options.min_drift_hz_s > 0 ? 1 : 2;

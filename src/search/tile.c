@@ -17,34 +17,40 @@ double oz_row_time(const oz_tile *tile, uint64_t row)
     return (double)sample / tile->plan->info.rate_hz;
 }
 
-oz_records oz_read_selected(oz_tile *tile, const oz_selection *selection, oz_buffer *counts,
-                            uint32_t count)
+oz_records oz_read_strongest(oz_tile *tile, const oz_selection *selection, oz_buffer *counts,
+                             uint32_t count, oz_record_room room)
 {
     oz_backend *backend = tile->backend;
-    const oz_workspace *work = tile->work;
     oz_records records = {0};
     if (!count)
         return records;
     const uint32_t chunks = oz_chunk_count(selection->matrix.rows, selection->matrix.bins);
-    backend->select->prefix_sum(backend, counts, chunks, work->scratch);
+    backend->select->prefix_sum(backend, counts, chunks, room.scratch);
 
     /* A flood passes through the buffer page by page, and the strongest stay at its front. */
-    const uint32_t capacity = oz_record_capacity(tile->grid);
     uint32_t held = 0;
     for (uint32_t done = 0; done < count;) {
-        const uint32_t page = OZ_MIN(count - done, capacity - held);
-        backend->select->compact(backend, selection, counts, done, page, work->records, held);
-        backend->select->sort(backend, work->records, held + page, work->scratch);
+        const uint32_t page = OZ_MIN(count - done, room.capacity - held);
+        backend->select->compact(backend, selection, counts, done, page, room.records, held);
+        backend->select->sort(backend, room.records, held + page, room.scratch);
         done += page;
-        held = count > capacity ? tile->grid->most_records : page;
+        held = count > room.capacity ? room.kept : page;
     }
     tile->thinned |= held < count;
 
     if (oz_tile_allocated(tile, OZ_RESERVE(&records, held)) &&
-        backend->memory->read(backend, work->records, 0, records.items, held * sizeof(oz_record)) ==
+        backend->memory->read(backend, room.records, 0, records.items, held * sizeof(oz_record)) ==
             OZMA_OK)
         records.count = held;
     return records;
+}
+
+oz_records oz_read_selected(oz_tile *tile, const oz_selection *selection, oz_buffer *counts,
+                            uint32_t count)
+{
+    const oz_record_room room = {tile->work->records, tile->work->scratch,
+                                 oz_record_capacity(tile->grid), tile->grid->most_records};
+    return oz_read_strongest(tile, selection, counts, count, room);
 }
 
 void oz_add_path(const oz_tile *tile, oz_paths *paths, oz_path path)

@@ -39,6 +39,16 @@ double oz_row_time(const oz_tile *tile, uint64_t row);
 oz_records oz_read_selected(oz_tile *tile, const oz_selection *selection, oz_buffer *counts,
                             uint32_t count);
 
+/* Where selected cells are gathered. If they outnumber `capacity`, the strongest `kept` remain. */
+typedef struct {
+    oz_buffer *records, *scratch;
+    uint32_t capacity, kept;
+} oz_record_room;
+
+/* The same, for a selection that the workspace was not sized for. */
+oz_records oz_read_strongest(oz_tile *tile, const oz_selection *selection, oz_buffer *counts,
+                             uint32_t count, oz_record_room room);
+
 void oz_add_path(const oz_tile *tile, oz_paths *paths, oz_path path);
 /* Adds three paths: a cell's lower neighbour, the cell, and its upper neighbour. */
 void oz_add_neighbours(const oz_tile *tile, oz_paths *paths, uint32_t row, uint32_t bin);

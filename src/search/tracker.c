@@ -25,12 +25,15 @@ bool oz_tracker_init(oz_tracker *tracker, oz_arena *arena, const oz_grid *grid)
             track->sums[depth].profile.counts = oz_arena_take(arena, row_bytes);
         }
     }
+    if (grid->chirps.count)
+        tracker->coherent = oz_take_chirp_buffers(arena, grid);
     return tracker->tracks;
 }
 
 void oz_tracker_free(oz_tracker *tracker)
 {
     for (unsigned channel = 0; channel < tracker->track_count; channel++) {
+        free(tracker->tracks[channel].chirps.items);
         oz_free_bursts(&tracker->tracks[channel].bursts);
         free(tracker->tracks[channel].drifting.items);
         for (unsigned depth = 0; depth < OZ_MAX_DEPTHS; depth++)
@@ -195,6 +198,8 @@ static void search_tile(oz_tracker *tracker, oz_tile *tile, oz_candidates *found
     free(drifters.steady.items);
     if (steady_rows)
         pass_down(tile, track, &span, &(oz_profile){fit.ratios, work->profile.counts});
+    if (steady_rows && grid->chirps.count)
+        oz_find_chirps(tile, &tracker->coherent, tracker->penalties, rule, &track->chirps, found);
 }
 
 static oz_tile tile_of(const oz_tracker *tracker, const oz_tile *span, unsigned channel)
@@ -212,6 +217,7 @@ static void close_lines(const oz_tile *tile, oz_track *track, double ended_s, oz
     for (unsigned depth = 0; depth < tile->grid->depth_count; depth++)
         oz_close_lines(tile, &track->lines[depth], ended_s, found);
     oz_close_lines(tile, &track->drifting, ended_s, found);
+    oz_close_lines(tile, &track->chirps, ended_s, found);
 }
 
 /* Searches the deep sums that are complete, and on a stream lets go of what is due. */
@@ -273,6 +279,7 @@ void oz_tracker_list_open(oz_tracker *tracker, const oz_tile *span, oz_candidate
     for (unsigned channel = 0; channel < tracker->track_count; channel++) {
         oz_track *track = &tracker->tracks[channel];
         oz_list_bursts(span, &track->bursts, false, found);
+        oz_list_lines(span, &track->chirps, found);
         for (unsigned depth = 0; depth < span->grid->depth_count; depth++)
             oz_list_lines(span, &track->lines[depth], found);
         oz_list_lines(span, &track->drifting, found);

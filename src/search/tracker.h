@@ -3,6 +3,7 @@
 #ifndef OZMA_SEARCH_TRACKER_H
 #define OZMA_SEARCH_TRACKER_H
 
+#include "search/coherent/detector.h"
 #include "search/lines.h"
 #include "search/rules.h"
 #include "search/spike.h"
@@ -19,7 +20,7 @@ typedef struct {
 typedef struct {
     oz_buffer *values, *health, *level;
     oz_deep_sum sums[OZ_MAX_DEPTHS]; /* from depth 1 on */
-    oz_lines lines[OZ_MAX_DEPTHS], drifting;
+    oz_lines lines[OZ_MAX_DEPTHS], drifting, chirps;
     oz_bursts bursts;
 } oz_track;
 
@@ -34,6 +35,7 @@ typedef struct {
     oz_grid_rules rules;
     oz_fit_rule span_rules[2]; /* the latest for an even and for an odd number of rows */
     oz_buffer *penalties;
+    oz_chirp_buffers coherent; /* if the grid is dechirped; the transform is the lane's */
     oz_track *tracks;
     unsigned track_count;
     uint64_t span; /* the next one, in the stretch */

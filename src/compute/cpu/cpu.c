@@ -68,6 +68,7 @@ ozma_status oz_cpu_open(const ozma_device_options *options, oz_backend **backend
     size_t block_bytes = OZ_MIN(info.compute_units * BLOCK_BYTES_PER_THREAD, MAX_BLOCK_BYTES);
     *cpu = (oz_cpu){.backend = {.memory = &oz_cpu_memory_ops,
                                 .spectra = &oz_cpu_spectra_ops,
+                                .sweep = &oz_cpu_sweep_ops,
                                 .level = &oz_cpu_level_ops,
                                 .select = &oz_cpu_select_ops,
                                 .drift = &oz_cpu_drift_ops,

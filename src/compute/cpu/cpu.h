@@ -14,6 +14,7 @@ ozma_status oz_cpu_open(const ozma_device_options *options, oz_backend **backend
 
 extern const oz_memory_ops oz_cpu_memory_ops;
 extern const struct oz_spectra_ops oz_cpu_spectra_ops;
+extern const struct oz_sweep_ops oz_cpu_sweep_ops;
 extern const struct oz_level_ops oz_cpu_level_ops;
 extern const struct oz_select_ops oz_cpu_select_ops;
 extern const struct oz_drift_ops oz_cpu_drift_ops;

@@ -15,6 +15,7 @@ libcore_la_SOURCES += \
 	src/compute/cpu/samples.h \
 	src/compute/cpu/select.c \
 	src/compute/cpu/spectra.c \
+	src/compute/cpu/sweep.c \
 	src/compute/cpu/transform.h \
 	src/compute/cpu/unpack.c \
 	src/compute/cpu/whole.c

@@ -11,6 +11,7 @@
 #include "compute/opencl/pinned.h"
 #include "compute/opencl/select.h"
 #include "compute/opencl/spectra.h"
+#include "compute/opencl/sweep.h"
 #include "compute/opencl/timer.h"
 
 #define DISCRETE_BLOCK_BYTES (64 * OZ_MIB)
@@ -227,6 +228,7 @@ ozma_status oz_cl_open(const oz_cl_device *device, const ozma_device_options *op
     cl->base = (oz_backend){
         .memory = &memory_ops,
         .spectra = &oz_opencl_spectra_ops,
+        .sweep = &oz_cl_sweep_ops,
         .level = &oz_cl_level_ops,
         .select = &oz_cl_select_ops,
         .drift = &oz_cl_drift_ops,

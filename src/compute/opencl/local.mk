@@ -30,6 +30,7 @@ KERNEL_FILES = \
 	cl/store_sums.cl \
 	cl/store_work.cl \
 	cl/survey.cl \
+	cl/sweep.cl \
 	cl/window.cl
 
 libcore_la_SOURCES += \
@@ -62,6 +63,8 @@ libcore_la_SOURCES += \
 	src/compute/opencl/spectra.c \
 	src/compute/opencl/spectra.h \
 	src/compute/opencl/status.c \
+	src/compute/opencl/sweep.c \
+	src/compute/opencl/sweep.h \
 	src/compute/opencl/timer.c \
 	src/compute/opencl/timer.h
 

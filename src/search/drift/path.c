@@ -53,6 +53,8 @@ static double tone_offset(const oz_plan *plan, const oz_candidate *tone, const o
     const double early = oz_frequency_at(other, first_s) - oz_frequency_at(tone, first_s);
     const double late = oz_frequency_at(other, last_s) - oz_frequency_at(tone, last_s);
     const double offset = fabs(early) > fabs(late) ? early : late;
+    if (tone->dechirped && other->dechirped && tone->grid == other->grid)
+        return offset; /* neither is smeared */
     /* In the wider bins of another length, the whole path may be one steady tone. */
     const double slack = (smear_hz(plan, tone) + smear_hz(plan, other)) / 2 +
                          (other->grid != tone->grid ? (other->high_hz - other->low_hz) / 2 : 0);
