@@ -8,7 +8,12 @@ libcore_la_SOURCES += \
 	src/compute/matrix.h \
 	src/compute/select.h \
 	src/compute/series.h \
-	src/compute/series/finder.h \
+	src/compute/series/finder.c src/compute/series/finder.h \
+	src/compute/series/folds.c src/compute/series/folds.h \
+	src/compute/series/gaussians.c \
+	src/compute/series/marks.h \
+	src/compute/series/pulses.c \
+	src/compute/series/triplets.c \
 	src/compute/spectra.h \
 	src/compute/sweep.h \
 	src/compute/unpack.h

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Runs the cases of check_compute that are tagged "oclgrind" on Oclgrind, which reports data races
-# and accesses out of bounds. The tagged cases come in pairs: with and without small limits.
+# Runs the cases that are tagged "oclgrind" on Oclgrind, which reports data races and accesses out of
+# bounds. They are those of check_compute, unless another program is named.
 set -eu
 
 if ! command -v oclgrind >/dev/null; then
@@ -20,7 +20,7 @@ export ASAN_OPTIONS="${ASAN_OPTIONS:-}:verify_asan_link_order=0"
 status=0
 CK_INCLUDE_TAGS=oclgrind oclgrind --data-races --check-api --max-errors 10 \
     --global-mem-size $((1 << 30)) --local-mem-size 49152 \
-    tests/check_compute >"$folder/results" 2>"$folder/reports" || status=1
+    "${1:-tests/check_compute}" >"$folder/results" 2>"$folder/reports" || status=1
 cat "$folder/results" "$folder/reports"
 
 # Oclgrind's reports do not change the exit status. Its compiler counts its warnings in the same place.

@@ -72,6 +72,7 @@ ozma_status oz_cpu_open(const ozma_device_options *options, oz_backend **backend
                                 .level = &oz_cpu_level_ops,
                                 .select = &oz_cpu_select_ops,
                                 .drift = &oz_cpu_drift_ops,
+                                .series = &oz_cpu_series_ops,
                                 .info = info,
                                 .memory_limit = limit,
                                 .largest_buffer = OZ_MIN(limit, SIZE_MAX / 2),

@@ -18,6 +18,7 @@ extern const struct oz_sweep_ops oz_cpu_sweep_ops;
 extern const struct oz_level_ops oz_cpu_level_ops;
 extern const struct oz_select_ops oz_cpu_select_ops;
 extern const struct oz_drift_ops oz_cpu_drift_ops;
+extern const struct oz_series_ops oz_cpu_series_ops;
 
 typedef struct {
     oz_backend backend;

@@ -7,6 +7,8 @@ libcore_la_SOURCES += \
 	src/compute/cpu/drift_level.c \
 	src/compute/cpu/drift_ridges.c \
 	src/compute/cpu/drift_tree.c \
+	src/compute/cpu/folds.c \
+	src/compute/cpu/gaussians.c \
 	src/compute/cpu/level.c src/compute/cpu/level.h \
 	src/compute/cpu/level_fit.c \
 	src/compute/cpu/level_gains.c \
@@ -14,6 +16,7 @@ libcore_la_SOURCES += \
 	src/compute/cpu/memory.c \
 	src/compute/cpu/samples.h \
 	src/compute/cpu/select.c \
+	src/compute/cpu/series.c src/compute/cpu/series.h \
 	src/compute/cpu/spectra.c \
 	src/compute/cpu/sweep.c \
 	src/compute/cpu/transform.h \

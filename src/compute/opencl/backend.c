@@ -10,6 +10,7 @@
 #include "compute/opencl/opencl.h"
 #include "compute/opencl/pinned.h"
 #include "compute/opencl/select.h"
+#include "compute/opencl/series.h"
 #include "compute/opencl/spectra.h"
 #include "compute/opencl/sweep.h"
 #include "compute/opencl/timer.h"
@@ -232,6 +233,7 @@ ozma_status oz_cl_open(const oz_cl_device *device, const ozma_device_options *op
         .level = &oz_cl_level_ops,
         .select = &oz_cl_select_ops,
         .drift = &oz_cl_drift_ops,
+        .series = &oz_cl_series_ops,
         .info = device->info,
     };
     cl->device = device->handle;

@@ -10,6 +10,9 @@ KERNEL_FILES = \
 	cl/drift_tree.cl \
 	cl/fft.cl \
 	cl/fft_stage.cl \
+	cl/folds.cl \
+	cl/gather.cl \
+	cl/gaussians.cl \
 	cl/load_chirp.cl \
 	cl/load_chirped.cl \
 	cl/load_samples.cl \
@@ -25,12 +28,14 @@ KERNEL_FILES = \
 	cl/samples.cl \
 	cl/sections.cl \
 	cl/select.cl \
+	cl/series.cl \
 	cl/sort.cl \
 	cl/store_power.cl \
 	cl/store_sums.cl \
 	cl/store_work.cl \
 	cl/survey.cl \
 	cl/sweep.cl \
+	cl/triplets.cl \
 	cl/window.cl
 
 libcore_la_SOURCES += \
@@ -46,6 +51,7 @@ libcore_la_SOURCES += \
 	src/compute/opencl/fft.c \
 	src/compute/opencl/fft.h \
 	src/compute/opencl/fft_shape.c \
+	src/compute/opencl/folds.c \
 	src/compute/opencl/level.c \
 	src/compute/opencl/level.h \
 	src/compute/opencl/loader.c \
@@ -59,6 +65,8 @@ libcore_la_SOURCES += \
 	src/compute/opencl/runtime.h \
 	src/compute/opencl/select.c \
 	src/compute/opencl/select.h \
+	src/compute/opencl/series.c \
+	src/compute/opencl/series.h \
 	src/compute/opencl/sources.h \
 	src/compute/opencl/spectra.c \
 	src/compute/opencl/spectra.h \

@@ -49,7 +49,8 @@ ozma_status oz_find_triplets(oz_finder *finder, const oz_series *series, double 
 
 typedef struct oz_shape oz_shape;
 
-/* values[d], for d below `points`, is the shape at d points from its centre; positive at 0. */
+/* values[d], for d below `points`, is the shape at d points from its centre: positive at 0, and
+ * never negative. */
 oz_shape *oz_shape_create(oz_backend *backend, const double *values, uint32_t points);
 void oz_shape_destroy(oz_shape *shape); /* takes NULL */
 
@@ -82,7 +83,7 @@ ozma_status oz_find_gaussians(oz_finder *finder, const oz_series *series,
 
 /* The periods span / (terms - 1), for each span from `longest` down to `shortest`. */
 typedef struct {
-    uint32_t terms; /* from 2 to OZ_MAX_FOLD_TERMS */
+    uint32_t terms; /* from 3 to OZ_MAX_FOLD_TERMS */
     uint32_t longest, shortest;
 } oz_period_range;
 

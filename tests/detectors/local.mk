@@ -1,0 +1,18 @@
+check_PROGRAMS += tests/check_detectors
+TESTS += tests/check_detectors tests/detectors/oclgrind.sh
+EXTRA_DIST += tests/detectors/oclgrind.sh
+tests_check_detectors_SOURCES = \
+	tests/compute/harness.c tests/compute/harness.h \
+	tests/detectors/field.c tests/detectors/field.h \
+	tests/detectors/main.c \
+	tests/detectors/plain.c tests/detectors/plain.h \
+	tests/detectors/suites.h \
+	tests/detectors/test_folds.c \
+	tests/detectors/test_series.c
+tests_check_detectors_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_check_detectors_CFLAGS = $(TEST_CFLAGS)
+tests_check_detectors_LDADD = $(TEST_LIBS)
+
+EXTRA_PROGRAMS += scripts/bench/series
+scripts_bench_series_LDADD = libcore.la
+CLEANFILES += scripts/bench/series

@@ -1,0 +1,7 @@
+#include "detectors/suites.h"
+
+void oz_test_suites(SRunner *runner)
+{
+    srunner_add_suite(runner, series_suite());
+    srunner_add_suite(runner, folds_suite());
+}
