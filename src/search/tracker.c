@@ -185,7 +185,8 @@ static void search_tile(oz_tracker *tracker, oz_tile *tile, oz_candidates *found
         fmax(tracker->totals.strongest_power, tile->report.cells.strongest.power);
 
     oz_drifters drifters = oz_find_drifters(tile, track->values);
-    if (drifters.erased)
+    /* Erasing only lowers cells, so where nothing stood out, nothing would now. */
+    if (drifters.erased && (tile->report.cells.count || tile->report.bins.count || grid->depth_count > 1))
         rule = survey(tracker, tile, &fit, &peaks);
     const uint32_t steady_rows = tile->rows - tile->report.totals.unsteady_rows;
     oz_find_spikes(tile, &peaks, tracker->rules.warm, &track->bursts, found);

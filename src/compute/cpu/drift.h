@@ -5,18 +5,20 @@
 #include "compute/cpu/matrix.h"
 #include "compute/drift.h"
 
-/* NaN if the cell is void. The row is alive, and has a level. */
-OZ_INLINE float oz_cpu_raw_excess(oz_cpu_row row, size_t bin)
+/* The row is alive, and has a level. `live` is all ones, or 0 for a void cell. Masks keep the loops
+ * over these free of branches. */
+typedef struct {
+    float excess;
+    int32_t live;
+} oz_cpu_cell;
+
+OZ_INLINE oz_cpu_cell oz_cpu_cell_at(oz_cpu_row row, size_t bin)
 {
     const oz_float_bits value = {row.values[bin]};
     const float excess = value.value / (row.gain * row.level[bin]) - 1;
-    const float held = excess > OZ_MOST_EXCESS ? OZ_MOST_EXCESS : excess;
-    return value.bits < 0 ? __builtin_nanf("") : held;
-}
-
-OZ_INLINE float oz_cpu_or_zero(float excess)
-{
-    return __builtin_isnan(excess) ? 0 : excess;
+    const oz_float_bits held = {excess < OZ_MOST_EXCESS ? excess : OZ_MOST_EXCESS};
+    const int32_t live = -(excess >= -1) & ~(value.bits >> 31);
+    return (oz_cpu_cell){(oz_float_bits){.bits = held.bits & live}.value, live};
 }
 
 void oz_cpu_broad_level(oz_backend *backend, const oz_buffer *means, const oz_buffer *fine,

@@ -46,9 +46,9 @@ OZ_INLINE float cover_variance(cover part, oz_correlation correlation)
 
 OZ_INLINE void add_cell(oz_cpu_row row, size_t bin, float share, float *excess, float *cells)
 {
-    const float own = oz_cpu_raw_excess(row, bin);
-    *excess += share * oz_cpu_or_zero(own);
-    *cells += __builtin_isnan(own) ? 0 : share;
+    const oz_cpu_cell cell = oz_cpu_cell_at(row, bin);
+    *excess += share * cell.excess;
+    *cells += share * (float)-cell.live;
 }
 
 /* The whole cells from `bin` up to `end`. */

@@ -52,11 +52,21 @@ OZ_INLINE void load_excess(const oz_cpu_matrix *matrix, size_t row, int64_t firs
     memset(to, 0, low * sizeof *to);
     if (cells.level) {
         for (size_t i = 0; i < end - low; i++)
-            to[low + i] = oz_cpu_or_zero(oz_cpu_raw_excess(cells, bin + i));
+            to[low + i] = oz_cpu_cell_at(cells, bin + i).excess;
     } else if (end > low) {
         memcpy(to + low, cells.values + bin, (end - low) * sizeof *to);
     }
     memset(to + end, 0, (count - end) * sizeof *to);
+}
+
+/* The same, but where the matrix holds just that, it is not copied to `room`. */
+OZ_INLINE const float *excess_from(const oz_cpu_matrix *matrix, size_t row, int64_t first,
+                                   size_t count, float *room)
+{
+    if (!matrix->level && !matrix->gains && first >= 0 && (size_t)first + count <= matrix->bins)
+        return matrix->values + row * matrix->bins + first;
+    load_excess(matrix, row, first, count, room);
+    return room;
 }
 
 /* ---- Coarsening ---- */
@@ -82,11 +92,10 @@ OZ_INLINE void coarsen_chunk(void *context, size_t task, unsigned worker)
     const size_t count = OZ_MIN((size_t)COARSE_CHUNK, columns - first);
     if (!has_changed(&job->map, (int64_t)first, (int64_t)(first + count)))
         return;
-    float excess[2 * COARSE_CHUNK];
-    for (size_t row = 0; row < job->matrix.rows; row++) {
-        load_excess(&job->matrix, row, (int64_t)(2 * first), 2 * count, excess);
-        add_pairs(excess, count, job->coarse + row * columns + first);
-    }
+    float room[2 * COARSE_CHUNK];
+    for (size_t row = 0; row < job->matrix.rows; row++)
+        add_pairs(excess_from(&job->matrix, row, (int64_t)(2 * first), 2 * count, room), count,
+                  job->coarse + row * columns + first);
 }
 OZ_CPU_TASK(coarsen_chunk)
 
@@ -144,15 +153,23 @@ OZ_INLINE void store_quartet(quartet in, size_t count, piece_sums out)
 
 OZ_INLINE bool any_above(quartet in, size_t count, float bar)
 {
-    mask above = {0};
+    /* Positive floats compare as integers do. */
+    int32_t highest[LANES] = {0};
     for (size_t at = 0; at < count; at += LANES) {
         vector sums[4];
         sum_quartet(in, at, sums);
-        above |= ((sums[0] > bar) | (sums[1] > bar)) | ((sums[2] > bar) | (sums[3] > bar));
+        const mask bits[4] = {(mask)sums[0], (mask)sums[1], (mask)sums[2], (mask)sums[3]};
+#pragma GCC unroll 1
+        for (int lane = 0; lane < LANES; lane++) {
+            const int32_t low = OZ_MAX(bits[0][lane], bits[1][lane]);
+            const int32_t high = OZ_MAX(bits[2][lane], bits[3][lane]);
+            const int32_t both = OZ_MAX(low, high);
+            highest[lane] = OZ_MAX(highest[lane], both);
+        }
     }
     int32_t any = 0;
     for (int lane = 0; lane < LANES; lane++)
-        any |= above[lane];
+        any |= highest[lane] > (oz_float_bits){bar}.bits;
     return any;
 }
 
@@ -232,12 +249,17 @@ OZ_INLINE void load_input(const tree_job *job, size_t input, int32_t shear, int6
         load_excess(&job->matrix, row, first, count, to);
         return;
     }
-    float excess[ROW_FLOATS + 1];
-    load_excess(&job->matrix, input, first, count + 1, excess);
+    float room[ROW_FLOATS + 1];
+    const float *excess = excess_from(&job->matrix, input, first, count + 1, room);
     const float second = storey->box == 2 ? 1 : 0;
     const float clip = storey->clip;
-    for (size_t i = 0; i < count; i++)
-        to[i] = oz_soft_clip(excess[i] + second * excess[i + 1], clip);
+    int32_t any_high = 0;
+    for (size_t i = 0; i < count; i++) {
+        to[i] = excess[i] + second * excess[i + 1];
+        any_high |= -(to[i] > clip);
+    }
+    for (size_t i = 0; i < (any_high ? count : 0); i++)
+        to[i] = oz_soft_clip(to[i], clip);
 }
 
 OZ_INLINE void grow_tree(void *context, size_t task, unsigned worker)

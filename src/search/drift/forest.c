@@ -138,15 +138,23 @@ oz_storey oz_tree_storey(const oz_forest *forest, const oz_tree *tree, unsigned 
     return made;
 }
 
+/* Refinement makes each box of the trees worth several trials, and more at a higher threshold.
+ * Slow paths and bins that share their noise are worth fewer. Fitted to simulated noise. */
 double oz_forest_deviate(const oz_forest *forest, const oz_noise *noise, double lines)
 {
-    (void)noise;
-    double trials = 0;
+    double boxes = 0;
     for (unsigned i = 0; i < forest->octave_count; i++) {
         const oz_octave *octave = &forest->octaves[i];
-        trials += ldexp(2 * octave->most_slope * (forest->rows - 1) + 1, -(int)octave->column_bits);
+        const double paths = 2 * octave->most_slope * (forest->rows - 1) + 1;
+        const double fresh = pow(1 - noise->correlation[1], ldexp(2, -(int)i));
+        boxes += ldexp(paths * fresh, -(int)octave->column_bits);
     }
-    return oz_deviate(OZ_CLAMP(lines / trials / 4, 1e-300, 0.01));
+    const double speed = 0.45 + 0.275 * fmin(forest->octaves[1].most_slope, 2);
+    const double trials = boxes * speed * pow(16.0 / OZ_MAX(forest->rows, 8U), 0.15);
+    double z = 5;
+    for (int i = 0; i < 3; i++)
+        z = oz_deviate(OZ_CLAMP(lines / (trials * pow(z / 3, 3)), 1e-300, 1e-3));
+    return z;
 }
 
 /* In floats: the most that any grid needs. */
