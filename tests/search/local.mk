@@ -1,6 +1,7 @@
 check_PROGRAMS += tests/check_search
 TESTS += tests/check_search
 tests_check_search_SOURCES = \
+	tests/search/main.c \
 	tests/search/scene.c tests/search/scene.h \
 	tests/search/sky.c tests/search/sky.h \
 	tests/search/test_chance.c \

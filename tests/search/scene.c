@@ -11,18 +11,6 @@ enum {
 static void *owned[256];
 static size_t owned_count;
 
-void oz_test_suites(SRunner *runner)
-{
-    Suite *suites[] = {chance_suite(),       settings_suite(),
-                       signals_suite(),      noise_suite(),
-                       schedule_suite(),     damage_suite(),
-                       streams_suite(),      real_files_suite(),
-                       spectrograms_suite(), spectrogram_noise_suite(),
-                       voltages_suite()};
-    for (size_t i = 0; i < OZ_COUNT(suites); i++)
-        srunner_add_suite(runner, suites[i]);
-}
-
 void *scene_memory(size_t bytes)
 {
     ck_assert_uint_lt(owned_count, OZ_COUNT(owned));
