@@ -9,15 +9,14 @@
 #include "search/drift/path.h"
 
 enum {
-    /* In fewer rows a burst could pass for a chirp. */
-    LEAST_ROWS = 3,
-    ENOUGH_ROWS = 8
+    ENOUGH_ROWS = 8 /* for a tone, however long the lap */
 };
+
+static const double bright_z = 4.75;
 
 static bool lasts(const oz_lap *lap, const oz_sighting *sighting)
 {
-    const double least = OZ_CLAMP(OZ_TONE_SHARE * lap->rows, LEAST_ROWS, ENOUGH_ROWS);
-    return sighting->rows >= fmin(least, lap->rows);
+    return sighting->rows >= fmin(OZ_TONE_SHARE * lap->rows, ENOUGH_ROWS);
 }
 
 /* A line at either limit is not lost to the error in its slope. */
@@ -87,7 +86,8 @@ void oz_find_chirps(oz_tile *tile, const oz_chirp_buffers *buffers, const oz_buf
     oz_lap lap = {.tile = tile,
                   .buffers = buffers,
                   .penalties = penalties,
-                  .level_variance = fmax(oz_usual_window(rule)->bias - 1.0, 1 / OZ_EXACT)};
+                  .level_variance = fmax(oz_usual_window(rule)->bias - 1.0, 1 / OZ_EXACT),
+                  .bright = (float)oz_ratio_quantile(tile->grid->noise.shape, OZ_EXACT, bright_z)};
     for (uint32_t i = 0; i < laps && oz_tile_ok(tile); i++, lap.first_row += lap.rows) {
         lap.rows = tile->rows / laps + (i < tile->rows % laps);
         oz_candidates tones = search_lap(&lap);

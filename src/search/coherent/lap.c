@@ -5,7 +5,6 @@
 #include "core/sample.h"
 #include "search/chance.h"
 
-static const double bright_z = 4.75;
 /* Of its excess, a line keeps at least this much on the nearest path of whole bins. */
 static const double candidate_share = 0.75;
 
@@ -99,8 +98,7 @@ void oz_dechirp_lap(const oz_lap *lap, const oz_chirp *chirps, uint32_t count)
                                .first_row = lap->first_row,
                                .level = tile->level,
                                .penalties = lap->penalties,
-                               .bright =
-                                   (float)oz_ratio_quantile(grid->noise.shape, OZ_EXACT, bright_z)};
+                               .bright = lap->bright};
     backend->sweep->flatten(
         backend, &rows, (oz_stack_shape){count, lap->rows, grid->chirps.columns}, buffers->powers);
 }

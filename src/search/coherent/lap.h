@@ -28,6 +28,7 @@ typedef struct {
     const oz_chirp_buffers *buffers;
     const oz_buffer *penalties;
     double level_variance; /* relative */
+    float bright;          /* noise hardly ever lifts a cell so high */
     uint32_t first_row, rows;
 } oz_lap;
 

@@ -7,12 +7,15 @@
 
 enum {
     FLANK_GAP = 3, /* from the line's bin to the nearest of a flank */
-    FLANK_BINS = 8
+    FLANK_BINS = 8,
+    LEAST_ROWS = 3 /* in fewer, any burst could pass for a line */
 };
 
 static const double hot_deviations = 4;
 /* A line's own sidelobes and wobble may put this share of its excess into its flanks. */
-static const double own_share = 0.05;
+static const double own_share = 0.02;
+/* However a line fades, it seldom has this many times its median excess. */
+static const double flash_height = 8;
 /* Another line's smear is harmless below this share of the line's excess. */
 static const double harmless_share = 0.1;
 /* A line that is smeared over n bins has at most this much over n in each. */
@@ -75,11 +78,37 @@ static oz_row_run find_presence(const oz_sighting *sighting, double shape)
                         first + (uint32_t)path.rows[part.end]};
 }
 
+static int compare_floats(const void *a, const void *b)
+{
+    return OZ_COMPARE(*(const float *)a, *(const float *)b);
+}
+
+/* Leaves out the rows that are far too bright for the rest. True if there were any. */
+static bool discount_flashes(const oz_lap *lap, oz_sighting *sighting)
+{
+    const oz_row_run rows = sighting->present;
+    float sorted[OZ_MOST_LAP_ROWS];
+    size_t count = 0;
+    for (uint32_t row = rows.first; row < rows.end; row++) {
+        if (!isnan(sighting->powers[row]))
+            sorted[count++] = sighting->powers[row];
+    }
+    if (!count)
+        return false;
+    qsort(sorted, count, sizeof *sorted, compare_floats);
+    const double highest = fmax(lap->bright, 1 + flash_height * (sorted[count / 2] - 1));
+    for (uint32_t row = rows.first; row < rows.end; row++)
+        sighting->powers[row] = sighting->powers[row] > highest ? NAN : sighting->powers[row];
+    return sorted[count - 1] > highest;
+}
+
 static void assess(const oz_lap *lap, oz_sighting *sighting)
 {
     const double shape = lap->tile->grid->noise.shape;
-    add_up(sighting, sighting->visible);
-    sighting->present = sighting->rows > 0 ? find_presence(sighting, shape) : sighting->visible;
+    do {
+        add_up(sighting, sighting->visible);
+        sighting->present = sighting->rows > 0 ? find_presence(sighting, shape) : sighting->visible;
+    } while (discount_flashes(lap, sighting));
     add_up(sighting, sighting->present);
     sighting->log10_p = oz_log10_tail(sighting->rows * shape, sighting->power / sighting->floor);
     sighting->reach = sidelobe_reach(lap, sighting->power - 1);
@@ -157,15 +186,20 @@ void oz_discount_crossings(const oz_lap *lap, oz_sighting *sighting, const oz_si
     }
 }
 
+static bool is_long_enough(const oz_lap *lap, const oz_sighting *sighting)
+{
+    return sighting->rows >= OZ_MIN(lap->rows, (uint32_t)LEAST_ROWS);
+}
+
 bool oz_is_hit(const oz_lap *lap, const oz_sighting *sighting)
 {
-    return sighting->rows > 0 &&
+    return is_long_enough(lap, sighting) &&
            sighting->power > sighting->floor * oz_hit_bar(lap, sighting->rows);
 }
 
 bool oz_is_candidate(const oz_lap *lap, const oz_sighting *sighting)
 {
-    return sighting->rows > 0 &&
+    return is_long_enough(lap, sighting) &&
            sighting->power > sighting->floor * oz_candidate_bar(lap, sighting->rows);
 }
 

@@ -82,7 +82,8 @@ void oz_hold_still(const oz_plan *plan, oz_candidate *tone, oz_candidate *other)
 void oz_join_paths(const oz_plan *plan, oz_candidate *whole, const oz_candidate *part)
 {
     const bool is_alike = part->kind == OZMA_TONE && part->grid == whole->grid &&
-                          part->channel == whole->channel && part->depth == whole->depth;
+                          part->channel == whole->channel && part->depth == whole->depth &&
+                          part->dechirped == whole->dechirped;
     const double start_s = fmin(whole->start_s, part->start_s);
     const double end_s = fmax(whole->end_s, part->end_s);
     const double start_hz =
