@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "search/chance.h"
+#include "search/coherent/confirm.h"
 #include "search/coherent/refine.h"
 #include "search/coherent/scan.h"
 #include "search/doubt.h"
@@ -69,10 +70,11 @@ static oz_candidates search_lap(const oz_lap *lap)
         if (oz_is_hit(lap, seen) && lasts(lap, seen) && is_in_range(lap, seen))
             sightings.items[hits++] = *seen;
     }
-    oz_remeasure_sightings(lap, sightings.items, hits);
+    sightings.count = hits;
+    oz_confirm_sightings(lap, &sightings);
 
     oz_candidates tones = {0};
-    for (size_t i = 0; i < hits; i++)
+    for (size_t i = 0; i < sightings.count; i++)
         oz_tile_allocated(lap->tile, OZ_APPEND(&tones, make_tone(lap, &sightings.items[i])));
     free(sightings.items);
     oz_assess(lap->tile, tones.items, tones.count);

@@ -6,9 +6,7 @@ enum {
     ROUNDS = 3,
     TRIALS = 3,        /* in a round: below the estimate, on it, and above it */
     LEAST_CLIMBS = 32, /* in a lap, and more where the scan itself costs more */
-    RATES_PER_CLIMB = 4,
-    LEVEL_GAP = 4,
-    LEVEL_BINS = 128 /* on each side */
+    RATES_PER_CLIMB = 4
 };
 
 static const double trial_step = 1.0 / 3;
@@ -16,10 +14,6 @@ static const double longest_move = 0.5;
 static const double settled_move = 0.02;
 /* After the first round a candidate lacks at most this share of its excess. */
 static const double hopeful_share = 0.9;
-/* A line of excess 1 that is smeared over one cell in n raises the level by at most this over n. */
-static const double most_rise = 6;
-
-/* ---- Climbing ---- */
 
 typedef struct {
     size_t index; /* among the sightings */
@@ -126,20 +120,16 @@ static bool may_be_in_range(const oz_lap *lap, const oz_sighting *sighting)
     return slope > rates->low_slope - doubt && slope < rates->high_slope + doubt;
 }
 
-static size_t most_climbs(const oz_chirp_rates *rates)
-{
-    return OZ_MAX(rates->count / RATES_PER_CLIMB, (uint32_t)LEAST_CLIMBS);
-}
-
 void oz_refine_sightings(const oz_lap *lap, oz_sightings *sightings)
 {
     const oz_chirp_rates *rates = &lap->tile->grid->chirps;
+    const size_t most = OZ_MAX(rates->count / RATES_PER_CLIMB, (uint32_t)LEAST_CLIMBS);
     climbs open = {0};
     size_t hits = 0;
     for (size_t i = 0; i < sightings->count; i++) {
         const oz_sighting *sighting = &sightings->items[i];
         hits = oz_is_hit(lap, sighting) ? i + 1 : hits;
-        if (open.count < most_climbs(rates) && may_be_in_range(lap, sighting))
+        if (open.count < most && may_be_in_range(lap, sighting))
             oz_tile_allocated(lap->tile,
                               OZ_APPEND(&open, ((climb){.index = i, .estimate = sighting->chirp})));
     }
@@ -155,81 +145,4 @@ void oz_refine_sightings(const oz_lap *lap, oz_sightings *sightings)
         open.count = kept;
     }
     free(open.items);
-}
-
-/* ---- The level beside a line ---- */
-
-/* Below the bin, and above it. */
-static oz_path side_of(const oz_grid *grid, uint32_t line, int32_t bin, int side)
-{
-    const int32_t bins = (int32_t)grid->bins;
-    const int32_t width = OZ_CLAMP(bins / 16, 1, LEVEL_BINS);
-    const int32_t first = side < 0 ? bin - LEVEL_GAP - width + 1 : bin + LEVEL_GAP;
-    const int32_t inside = OZ_CLAMP(first, 0, bins);
-    return (oz_path){line, 1, inside, (uint32_t)(OZ_CLAMP(first + width, 0, bins) - inside), 0};
-}
-
-static int32_t steadied_bin(const oz_grid *grid, oz_chirp chirp)
-{
-    const double bin = round(chirp.bin);
-    return (int32_t)(bin - floor(bin / grid->bins) * grid->bins);
-}
-
-/* By how much the line's own smear can have raised the level under it. */
-static double greatest_rise(const oz_lap *lap, const oz_sighting *sighting)
-{
-    const double cells = fmax(fabs(sighting->chirp.slope), 1) * lap->tile->rows;
-    return 1 + most_rise * (sighting->power - 1) / cells;
-}
-
-/* Neighbours can only raise what is measured beside the line, so its power is never lowered. */
-static void remeasure(const oz_lap *lap, oz_sighting *sighting, const float *sums)
-{
-    const oz_grid *grid = lap->tile->grid;
-    const int32_t bin = steadied_bin(grid, sighting->chirp);
-    const double side_bins = side_of(grid, 0, bin, -1).bins + side_of(grid, 0, bin, 1).bins;
-    double line = 0;
-    double level = 0;
-    for (size_t row = sighting->present.first; row < sighting->present.end; row++) {
-        if (!isnan(sighting->powers[row])) {
-            line += sums[3 * row];
-            level += (sums[3 * row + 1] + sums[3 * row + 2]) / side_bins;
-        }
-    }
-    sighting->power =
-        fmin(fmax(sighting->power, line / level), sighting->power * greatest_rise(lap, sighting));
-}
-
-static void remeasure_batch(const oz_lap *lap, oz_sighting *sightings, uint32_t count)
-{
-    const oz_grid *grid = lap->tile->grid;
-    oz_chirp *chirps = calloc(count, sizeof *chirps);
-    if (!oz_tile_allocated(lap->tile, chirps) || !chirps)
-        return;
-    oz_paths paths = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        chirps[i] = sightings[i].chirp;
-        const int32_t bin = steadied_bin(grid, chirps[i]);
-        for (uint32_t line = i * lap->rows; line < (i + 1) * lap->rows; line++) {
-            oz_add_path(lap->tile, &paths, (oz_path){line, 1, bin, 1, 0});
-            oz_add_path(lap->tile, &paths, side_of(grid, line, bin, -1));
-            oz_add_path(lap->tile, &paths, side_of(grid, line, bin, 1));
-        }
-    }
-    oz_dechirp_lap(lap, chirps, count);
-    const oz_matrix values = {
-        .values = lap->buffers->values, .rows = count * lap->rows, .bins = grid->bins};
-    float *sums = oz_sum_paths(lap->tile, &values, &paths);
-    for (size_t i = 0; sums && i < count; i++)
-        remeasure(lap, &sightings[i], sums + 3 * i * lap->rows);
-    free(sums);
-    free(chirps);
-}
-
-void oz_remeasure_sightings(const oz_lap *lap, oz_sighting *sightings, size_t count)
-{
-    const uint32_t batch = lap->tile->grid->chirps.batch;
-    count = OZ_MIN(count, most_climbs(&lap->tile->grid->chirps));
-    for (size_t done = 0; done < count; done += batch)
-        remeasure_batch(lap, sightings + done, (uint32_t)OZ_MIN(count - done, batch));
 }
