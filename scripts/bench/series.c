@@ -62,19 +62,27 @@ static bool on_gaussian(void *context, const oz_sighting *sighting, const oz_gau
     return context && sighting && gaussian;
 }
 
+/* One thread is timed by its own clock, which other programs do not disturb. */
+static double seconds_now(const bench *b)
+{
+    const bool is_alone =
+        strcmp(b->backend->info.id, "cpu") == 0 && b->backend->info.compute_units == 1;
+    return is_alone ? (double)clock() / CLOCKS_PER_SEC : oz_now();
+}
+
 /* The least of a few calls, after one that builds the kernels. */
 static double time_call(bench *b, size_t kind)
 {
     double best = INFINITY, spent = 0;
     for (int round = 0; round < 6 && spent < 0.03; round++) {
-        const double start = oz_now();
+        const double start = seconds_now(b);
         if (kind == 0)
             oz_find_pulses(b->finder, &b->series, b->folds, &b->least_score, on_pulse, b);
         else if (kind == 1)
             oz_find_triplets(b->finder, &b->series, 9.7, on_triplet, b);
         else
             oz_find_gaussians(b->finder, &b->series, &b->rule, on_gaussian, b);
-        best = fmin(best, oz_now() - start);
+        best = fmin(best, seconds_now(b) - start);
         spent += round ? best : 0;
     }
     return best;

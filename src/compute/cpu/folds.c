@@ -6,6 +6,7 @@
 
 enum {
     LEAVES = 8,        /* values of a pass's first level in one of its last */
+    MOST_BINS = 128,
     TILE_FLOATS = 8192 /* fill the first cache */
 };
 
@@ -20,13 +21,13 @@ typedef struct {
 
 static size_t tile_floats(uint32_t points)
 {
-    return OZ_ROUND_UP(OZ_MAX(points, TILE_FLOATS) + 4 * OZ_LANES, 2 * OZ_LANES);
+    return OZ_ROUND_UP(OZ_MAX(points, TILE_FLOATS), MOST_BINS) + 2 * MOST_BINS;
 }
 
 /* A tile, and the last level of a pass. */
 static size_t worker_floats(uint32_t points)
 {
-    return OZ_ROUND_UP(tile_floats(points) / LEAVES * (LEAVES + 1), 2 * OZ_LANES);
+    return tile_floats(points) / LEAVES * (LEAVES + 1) + 2 * MOST_BINS;
 }
 
 size_t oz_cpu_fold_scratch(oz_backend *backend, uint32_t points)
@@ -44,46 +45,64 @@ OZ_INLINE void raise_to(oz_lanes *peak, const oz_lanes *value)
     *peak = higher;
 }
 
-/* Folds `terms` stretches `width` points wide, and halves that three times. `to` may be `from`. */
-OZ_INLINE void fold_pass(const float *from, const size_t *offsets, uint32_t terms, size_t width,
-                         size_t bins, float *to, oz_lanes peaks[4])
+/* Folds `terms` stretches, and halves the result three times. All distances are in floats. */
+typedef struct {
+    const float *leaves[LEAVES];
+    size_t offsets[OZ_MAX_FOLD_TERMS];
+    uint32_t terms;
+    size_t end, step;
+    float *to; /* may be where the leaves are */
+} fold_pass;
+
+OZ_INLINE void aim_pass(fold_pass *pass, const float *from, size_t width, size_t bins)
 {
     const size_t halves[] = {(width + 1) / 2 * bins, (width / 2 + 1) / 2 * bins,
                              (width / 4 + 1) / 2 * bins};
-    const float *leaves[LEAVES];
 #pragma GCC unroll 8
     for (size_t i = 0; i < LEAVES; i++)
-        leaves[i] = from + (i & 4 ? halves[0] : 0) + (i & 2 ? halves[1] : 0) + (i & 1) * halves[2];
-    oz_lanes highest[4] = {{0}};
-    size_t at = 0;
-    for (; at < (width / LEAVES + 1) * bins; at += OZ_LANES) {
-        oz_lanes sums[LEAVES];
+        pass->leaves[i] =
+            from + (i & 4 ? halves[0] : 0) + (i & 2 ? halves[1] : 0) + (i & 1) * halves[2];
+    pass->end = (width / LEAVES + 1) * bins;
+}
+
+typedef struct {
+    oz_lanes first, second, third, last;
+} level_peaks;
+
+OZ_INLINE void raise_to_highest(oz_lanes *peak, const oz_lanes *values, size_t count)
+{
+    oz_lanes top = values[0];
+#pragma GCC unroll 8
+    for (size_t i = 1; i < count; i++)
+        raise_to(&top, &values[i]);
+    raise_to(peak, &top);
+}
+
+/* For the bins whose first floats are at `at`. */
+OZ_INLINE void run_pass(const fold_pass *pass, size_t at, level_peaks *peaks)
+{
+    for (; at < pass->end; at += pass->step) {
+        oz_lanes v[LEAVES];
 #pragma GCC unroll 8
         for (size_t i = 0; i < LEAVES; i++)
-            sums[i] = *(const oz_lanes *)&leaves[i][at];
-        for (uint32_t term = 1; term < terms; term++) {
-            const size_t shifted = at + offsets[term];
+            v[i] = *(const oz_lanes *)&pass->leaves[i][at];
+        for (uint32_t term = 1; term < pass->terms; term++) {
+            const size_t shifted = at + pass->offsets[term];
 #pragma GCC unroll 8
             for (size_t i = 0; i < LEAVES; i++)
-                sums[i] += *(const oz_lanes *)&leaves[i][shifted];
+                v[i] += *(const oz_lanes *)&pass->leaves[i][shifted];
         }
-#pragma GCC unroll 4
-        for (size_t level = 0; level < 4; level++) {
-            const size_t count = (size_t)LEAVES >> level;
-            oz_lanes top = sums[0];
-#pragma GCC unroll 8
-            for (size_t i = 1; i < count; i++)
-                raise_to(&top, &sums[i]);
-            raise_to(&highest[level], &top);
-#pragma GCC unroll 4
-            for (size_t i = 0; i < count / 2; i++)
-                sums[i] += sums[i + count / 2];
-        }
-        *(oz_lanes *)&to[at] = sums[0];
+        const oz_lanes fours[] = {v[0] + v[4], v[1] + v[5], v[2] + v[6], v[3] + v[7]};
+        const oz_lanes twos[] = {fours[0] + fours[2], fours[1] + fours[3]};
+        const oz_lanes last = twos[0] + twos[1];
+        raise_to_highest(&peaks->first, v, LEAVES);
+        raise_to_highest(&peaks->second, fours, 4);
+        raise_to_highest(&peaks->third, twos, 2);
+        raise_to(&peaks->last, &last);
+        *(oz_lanes *)&pass->to[at] = last;
     }
     /* The next pass may read into one more vector. */
-    *(oz_lanes *)&to[at] = (oz_lanes){0};
-    memcpy(peaks, highest, sizeof highest);
+    *(oz_lanes *)&pass->to[at] = (oz_lanes){0};
 }
 
 /* A mark is (peak - zero) / unit. */
@@ -99,14 +118,13 @@ OZ_INLINE mark_scale scale_of(const oz_fold_screen *screen, float threshold, uin
 }
 
 static void mark_peaks(const fold_job *job, const oz_cpu_tile *tile, uint32_t index,
-                       const oz_lanes peaks[4], const float *thresholds, uint32_t sums)
+                       uint32_t first_bin, const oz_lanes peaks[4], const mark_scale scales[4])
 {
     const oz_fold_screen *screen = job->screen;
     for (uint32_t level = 0; level < 4; level++) {
-        const mark_scale scale = scale_of(screen, thresholds[level], sums << level);
         for (uint32_t lane = 0; lane < OZ_LANES; lane++) {
-            const float mark = (peaks[level][lane] - scale.zero) / scale.unit;
-            const uint32_t bin = lane % job->tile_bins;
+            const float mark = (peaks[level][lane] - scales[level].zero) / scales[level].unit;
+            const uint32_t bin = (first_bin + lane) % job->tile_bins;
             if (mark > screen->least && bin < tile->bins)
                 oz_cpu_mark(job->marks, screen->by_period ? index : oz_cpu_segment_of(tile, bin),
                             mark);
@@ -114,30 +132,37 @@ static void mark_peaks(const fold_job *job, const oz_cpu_tile *tile, uint32_t in
     }
 }
 
-OZ_INLINE void fold_period(const fold_job *job, const oz_cpu_tile *tile, uint32_t index,
-                           const float *z, float *folded)
+OZ_INLINE void fold_period(const fold_job *job, const oz_cpu_tile *tile, uint32_t index, float *z)
 {
     const oz_fold_screen *screen = job->screen;
     const oz_fold_period period = ((const oz_fold_period *)oz_cpu_data(screen->periods))[index];
     const float *thresholds = oz_cpu_data(screen->thresholds);
     thresholds += (size_t)index * screen->passes * 4;
-    size_t offsets[OZ_MAX_FOLD_TERMS];
+    const size_t bins = job->tile_bins;
+    fold_pass pass;
+    pass.step = OZ_MAX(bins, OZ_LANES);
+    pass.to = z + tile_floats(job->series->points);
     for (uint32_t term = 1; term < period.terms; term++)
-        offsets[term] = oz_fold_offset(period, term) * job->tile_bins;
+        pass.offsets[term] = oz_fold_offset(period, term) * bins;
 
-    for (uint32_t pass = 0; pass < screen->passes; pass++, thresholds += 4) {
-        oz_lanes peaks[4];
-        fold_pass(pass ? folded : z, offsets, pass ? 1 : period.terms,
-                  oz_fold_width(period) >> 3 * pass, job->tile_bins, folded, peaks);
-        const uint32_t sums = period.terms << 3 * pass;
-        oz_truths is_over = {0};
-#pragma GCC unroll 4
+    for (uint32_t done = 0; done < 3 * screen->passes; done += 3, thresholds += 4) {
+        aim_pass(&pass, done ? pass.to : z, oz_fold_width(period) >> done, bins);
+        pass.terms = done ? 1 : period.terms;
+        mark_scale scales[4];
+        float bars[4];
         for (uint32_t level = 0; level < 4; level++) {
-            const mark_scale scale = scale_of(screen, thresholds[level], sums << level);
-            is_over |= peaks[level] > scale.zero + screen->least * scale.unit;
+            scales[level] = scale_of(screen, thresholds[level], period.terms << (done + level));
+            bars[level] = scales[level].zero + screen->least * scales[level].unit;
         }
-        if (oz_any_of(&is_over))
-            mark_peaks(job, tile, index, peaks, thresholds, sums);
+        for (uint32_t bin = 0; bin < tile->bins; bin += OZ_LANES) {
+            level_peaks p = {{0}, {0}, {0}, {0}};
+            run_pass(&pass, bin, &p);
+            const oz_truths is_over = (p.first > bars[0]) | (p.second > bars[1]) |
+                                      (p.third > bars[2]) | (p.last > bars[3]);
+            if (oz_any_of(&is_over))
+                mark_peaks(job, tile, index, bin,
+                           (const oz_lanes[]){p.first, p.second, p.third, p.last}, scales);
+        }
     }
 }
 
@@ -147,26 +172,30 @@ OZ_INLINE void screen_tile(void *context, size_t task, unsigned worker)
     const uint32_t points = job->series->points, bins = job->tile_bins;
     const oz_cpu_tile tile = oz_cpu_tile_at(job->series, bins, task / job->slices);
     float *z = job->scratch + worker * worker_floats(points);
-    float means[OZ_LANES], peaks[OZ_LANES];
-    memset(z, 0, ((points + 1) * bins + 2 * OZ_LANES) * sizeof *z);
+    float means[MOST_BINS], peaks[MOST_BINS];
+    const uint32_t filled = tile.bins == bins ? points : 0;
+    memset(z + filled * bins, 0, ((points + 1 - filled) * bins + 2 * OZ_LANES) * sizeof *z);
     oz_cpu_survey(&tile, means, peaks, z, bins);
-    oz_lanes scales = {0};
-    for (uint32_t lane = 0; lane < OZ_LANES; lane++)
-        if (lane % bins < tile.bins && means[lane % bins] > 0)
-            scales[lane] = (1 + OZ_SUM_MARGIN) / means[lane % bins];
-    for (size_t at = 0; at < points * bins; at += OZ_LANES)
-        *(oz_lanes *)&z[at] *= scales;
-
+    for (uint32_t first = 0; first < tile.bins; first += OZ_LANES) {
+        oz_lanes scales = {0};
+        for (uint32_t lane = 0; lane < OZ_LANES; lane++) {
+            const uint32_t bin = (first + lane) & (bins - 1);
+            if (bin < tile.bins && means[bin] > 0)
+                scales[lane] = (1 + OZ_SUM_MARGIN) / means[bin];
+        }
+        for (size_t at = first; at < points * bins; at += OZ_MAX(bins, OZ_LANES))
+            *(oz_lanes *)&z[at] *= scales;
+    }
     for (uint32_t index = (uint32_t)(task % job->slices); index < job->screen->count;
          index += job->slices)
-        fold_period(job, &tile, index, z, z + tile_floats(points));
+        fold_period(job, &tile, index, z);
 }
 OZ_CPU_TASK(screen_tile)
 
 void oz_cpu_screen_folds(oz_backend *backend, const oz_series *series, const oz_fold_screen *screen,
                          oz_marks marks, oz_buffer *scratch)
 {
-    uint32_t bins = OZ_LANES;
+    uint32_t bins = MOST_BINS;
     while (bins > 1 && (bins * series->points > TILE_FLOATS || bins / 2 >= series->bins))
         bins /= 2;
     const uint32_t slices = screen->by_period ? backend->info.compute_units : 1;
