@@ -108,7 +108,7 @@ static void print_spectrogram(const ozma_info *info)
                cli_format_count(shape->bins / shape->coarse_bins, "channel").text,
                cli_format_count(shape->coarse_bins, "bin").text);
     else
-        puts("  coarse    unknown");
+        puts("  coarse    unknown (add --coarse-channels, if it has any)");
     printf("  length    %s (%s of %s)\n", cli_format_seconds(duration_s(info)).text,
            cli_format_count(shape->rows, "row").text, cli_format_si(shape->row_s, 10, "s").text);
 }

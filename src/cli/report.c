@@ -11,7 +11,7 @@
 static void report_spectrogram(const ozma_info *info)
 {
     const ozma_spectrogram *file = &info->spectrogram;
-    char channels[96] = "";
+    char channels[96] = ", coarse channels unknown";
     if (file->coarse_bins)
         snprintf(channels, sizeof channels, ", in coarse channels of %" PRIu64, file->coarse_bins);
     cli_note("Input:     %s: %s of spectra, %s by %s%s", info->path,

@@ -68,7 +68,9 @@ const cli_option cli_detection_options[] = {
     {"fft", "N[,N...]", parse_fft, AT(options),
      "FFT lengths from 8 to 2^24, such as 4096 or 1000,64k,1M (default: to suit the file)", 0},
     {"average", "K", cli_length, AT(options.average),
-     "spectra summed into a row (default 1; for GUPPI RAW without --fft, to suit the file)", 0},
+     "spectra, or rows of a spectrogram, summed into a row (default 1; for GUPPI RAW without "
+     "--fft, to suit the file)",
+     0},
     {"window", "NAME", parse_window, 0,
      "hann (the default), rect, hamming, blackman or blackman-harris", 0},
     {"max-drift", "HZ_PER_S", cli_drift, AT(options.max_drift_hz_s),

@@ -296,7 +296,7 @@ static contrast pool(const contrast *parts, size_t count)
 
 static oz_noise noise_of(const contrast *total)
 {
-    oz_noise noise = {.shape = 1, .correlation = {1}};
+    oz_noise noise = {.correlation = {1}};
     if (total->freedom == 0)
         return noise;
     const double variance = total->squares / total->freedom;

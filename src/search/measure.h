@@ -6,7 +6,8 @@
 #include "search/noise.h"
 #include "search/rows.h"
 
-/* `region` has at least two rows. Also sets the reader's pedestal and its least value. */
+/* `region` has at least two rows. Also sets the reader's pedestal and its least value. The noise's
+ * shape is 0 if the patches hold none. */
 ozma_status oz_measure_noise(oz_row_reader *reader, oz_cutout region, oz_noise *noise,
                              ozma_error *error);
 

@@ -97,6 +97,12 @@ ozma_status oz_search_spectrogram(oz_spectrogram_run *run, const ozma_recording 
                               (uint64_t)last->first_bin + grid->bins - first->first_bin};
     oz_noise noise;
     ozma_status status = oz_measure_noise(&walk.reader, loaded, &noise, error);
+    if (status == OZMA_OK && noise.shape == 0) {
+        noise.shape = 1;
+        oz_warn(&plan->options.warnings,
+                "%s: shows no noise to measure, so the thresholds are those of single spectra",
+                plan->info.path);
+    }
     if (status == OZMA_OK)
         status = oz_plan_set_noise(plan, &noise, error);
     run->pedestal = walk.reader.pedestal;

@@ -1,4 +1,6 @@
 /* A spectrogram's noise is measured, and then gives as many hits as were asked for. */
+#include <string.h>
+
 #include "search/sky.h"
 
 typedef struct {
@@ -114,6 +116,18 @@ START_TEST(correlated_bins_keep_the_false_alarms)
 }
 END_TEST
 
+START_TEST(equal_rows_are_said_to_show_no_noise)
+{
+    sky s = make_sky(4, 1024, 102, 8);
+    ck_assert_str_eq(search_sky(&s).warnings, "");
+    for (size_t i = s.bins; i < (size_t)s.rows * s.bins; i++)
+        s.cells[i] = s.cells[i - s.bins];
+    const result found = search_sky(&s);
+    ck_assert_ptr_nonnull(strstr(found.warnings, "sky.fil: shows no noise"));
+    ck_assert_double_eq(found.summary.resolutions[0].noise_shape, 1);
+}
+END_TEST
+
 START_TEST(real_files_give_no_flood)
 {
     static const char *const names[] = {"listen/fil/parkes_1bit.fil", "listen/fil/parkes_2bit.fil",
@@ -156,6 +170,7 @@ Suite *spectrogram_noise_suite(void)
     tcase_add_loop_test(tcase, noise_without_a_zero_makes_no_flood, 0, 7);
     tcase_add_test(tcase, signals_do_not_spoil_the_measure);
     tcase_add_test(tcase, correlated_bins_keep_the_false_alarms);
+    tcase_add_test(tcase, equal_rows_are_said_to_show_no_noise);
     tcase_add_loop_test(tcase, real_files_give_no_flood, 0, 3);
     tcase_add_loop_test(tcase, voyager_cutouts_show_their_noise, 0, 3);
     return suite;
