@@ -16,6 +16,8 @@ typedef struct {
     bool grew;
 } sieve;
 
+static const double overlap_share = 0.125; /* of a coarse channel, at each edge */
+
 /* Tones claim first, the dechirped ones foremost, then bursts seen in single cells, then bursts
  * seen only in a sum. */
 enum {
@@ -82,6 +84,19 @@ static bool join_across_seam(const oz_plan *plan, oz_candidate *owner, const oz_
     return below_hz + above_hz > 0;
 }
 
+/* The spectrum of complex samples is a circle. A telescope's coarse channels also overlap, so what
+ * lies near an edge of one shows again at the far edge of the next. */
+static bool may_wrap(const sieve *work, const oz_candidate *owner, const oz_candidate *other)
+{
+    if (work->shift_hz == 0 || !oz_is_telescope_voltages(&work->plan->info))
+        return true;
+    const uint32_t bins = work->plan->grids[owner->grid].bins;
+    const uint32_t other_bins = work->plan->grids[other->grid].bins;
+    const uint32_t place = owner->bin % bins;
+    return owner->bin / bins == other->bin / other_bins ||
+           (work->shift_hz > 0 ? bins - place : place) <= overlap_share * bins;
+}
+
 static void claim(void *context, size_t index)
 {
     sieve *work = context;
@@ -89,7 +104,7 @@ static void claim(void *context, size_t index)
     oz_candidate other = work->candidates[index];
     const int order = OZ_COMPARE(class_of(owner), class_of(&other));
     const bool outranks = order ? order < 0 : work->current < index;
-    if (!outranks || work->absorbed[index])
+    if (!outranks || work->absorbed[index] || !may_wrap(work, owner, &other))
         return;
     other.freq_hz -= work->shift_hz;
     other.low_hz -= work->shift_hz;
@@ -109,7 +124,6 @@ static void claim(void *context, size_t index)
 
 static void claim_surroundings(sieve *work)
 {
-    /* The spectrum of complex samples is a circle. */
     const int turns = work->plan->info.type.is_complex ? 1 : 0;
     do {
         work->grew = false;

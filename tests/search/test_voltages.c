@@ -129,6 +129,18 @@ START_TEST(voltages_give_hits_in_both_senses)
 }
 END_TEST
 
+/* The weak line is what the next channel's filter lets through of the strong one. */
+START_TEST(an_alias_in_the_next_channel_is_no_hit)
+{
+    const int side = _i ? 1 : -1;
+    const line pair[] = {{0, 0, side * 1000, 0, 8}, {0, 0, side * (1000 + RATE_HZ), 0, 3}};
+    const scene s = default_search();
+    const result found = search_file(&s, write_scan(&(scan){-1, 1, 0, pair, 2}), NULL);
+    assert_count(&found, 1, 1);
+    assert_steady_line(&found, &pair[0]);
+}
+END_TEST
+
 START_TEST(channels_out_of_range_are_not_read)
 {
     scene s = default_search();
@@ -190,6 +202,7 @@ Suite *voltages_suite(void)
     TCase *tcase = scene_case(suite, "all");
     tcase_add_loop_test(tcase, voltages_give_hits_in_both_senses, 0, 4);
     tcase_add_loop_test(tcase, voltages_give_hits_in_both_senses, 6, 7);
+    tcase_add_loop_test(tcase, an_alias_in_the_next_channel_is_no_hit, 0, 2);
     tcase_add_test(tcase, channels_out_of_range_are_not_read);
     tcase_add_test(tcase, memory_and_threads_change_nothing);
     tcase_add_loop_test(tcase, defaults_suit_the_scan, 0, 4);
