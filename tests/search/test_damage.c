@@ -72,9 +72,10 @@ START_TEST(a_constant_is_silence)
     scene s = make_scene(1024, 50, 2);
     if (!choose_back_end(&s.device, _i % BACK_ENDS))
         return;
-    s.info.type.scalar = _i / BACK_ENDS ? OZMA_U8 : OZMA_F32;
+    s.info.type.scalar = _i / BACK_ENDS ? OZMA_I8 : OZMA_F32;
     const size_t bytes = s.info.samples * ozma_sample_bytes(s.info.type);
-    const result found = try_samples(&s, scene_memory(bytes), bytes);
+    const result found =
+        try_samples(&s, memset(scene_memory(bytes), _i / BACK_ENDS ? 99 : 0, bytes), bytes);
     ck_assert_int_eq(found.status, OZMA_OK);
     assert_count(&found, 0, 0);
     ck_assert_double_eq(found.summary.silent_s, 50);

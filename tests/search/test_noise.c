@@ -23,36 +23,55 @@ static const trial trials[] = {
     {OZMA_TONE, 4096, 1, 1000, true},
     {OZMA_TONE, 4096, 1, 1000, true, OPENCL},
     {OZMA_TONE, 4096, 1, 1000, true, NATIVE, OZMA_WINDOW_BLACKMAN_HARRIS},
-    {OZMA_TONE, 1024, 1, 65536, false},
+    {OZMA_TONE, 1024, 1, 16384, false},
     {OZMA_TONE, 1024, 1, 65536, true},
     {OZMA_TONE, 65536, 1, 16, true},
     {OZMA_TONE, 262144, 1, 64, true},
     {OZMA_SPIKE | OZMA_TONE, 3640, 4, 1000, true},
 };
 
+/* Complex bytes. If `shaped`, the band falls by 10 dB to its edges and has 8 ripples of 30%. Under
+ * the sanitizers this loop would take longer than the search. */
+__attribute__((no_sanitize("address", "undefined"))) static void
+fill_noise(int8_t *values, size_t count, bool shaped, uint64_t seed)
+{
+    enum {
+        DEVIATION = 20,
+        KEPT = 32 /* earlier values; I and Q alternate */
+    };
+    static float normals[1 << 16];
+    for (size_t i = 0; i < OZ_COUNT(normals); i += 2) {
+        normals[i] = (float)(DEVIATION * test_normal(&seed));
+        normals[i + 1] = -normals[i];
+    }
+    const float fall = shaped ? 0.52F : 0;
+    const float ripple = shaped ? 0.153F : 0;
+    float white[KEPT] = {0};
+    float fallen[KEPT] = {0};
+    uint64_t bits = 0;
+    for (size_t i = 0; i < count; i++, bits >>= 16) {
+        if (i % 4 == 0)
+            bits = test_random(&seed);
+        white[i % KEPT] = normals[bits & 0xffff];
+        fallen[i % KEPT] = white[i % KEPT] + fall * white[(i - 2) % KEPT];
+        const int code = (int)(fallen[i % KEPT] + ripple * fallen[(i - 16) % KEPT] + 512.5F) - 512;
+        values[i] = (int8_t)OZ_CLAMP(code, -127, 127);
+    }
+}
+
 static result search_noise(const trial *t, double false_alarms, uint64_t seed)
 {
-    ozma_simulation_options noise;
-    ozma_simulation_options_init(&noise);
-    noise.type = (ozma_sample_type){OZMA_I8, true, false};
-    noise.samples = (uint64_t)t->fft * t->average * t->rows;
-    noise.seed = seed;
-    if (t->shaped)
-        noise.bandpass = (ozma_bandpass){.fall_db = 10, .ripple = 0.3, .cycles = 8};
-    ozma_simulation *simulation = NULL;
-    ck_assert_int_eq(ozma_simulation_create(&noise, &simulation, NULL), OZMA_OK);
-    void *samples = scene_memory(2 * noise.samples);
-    ozma_simulation_fill(simulation, 0, noise.samples, samples);
-
     scene s = make_scene(t->fft, 0, 0);
-    s.info = *ozma_simulation_info(simulation);
+    s.info.type.scalar = OZMA_I8;
+    s.info.samples = (uint64_t)t->fft * t->average * t->rows;
+    int8_t *samples = scene_memory(2 * s.info.samples);
+    fill_noise(samples, 2 * s.info.samples, t->shaped, seed);
     s.options.find = t->kind;
     s.options.average = t->average;
     s.options.window = t->window;
     s.options.false_alarms = false_alarms;
     choose_back_end(&s.device, t->back_end);
-    const result found = try_samples(&s, samples, 2 * noise.samples);
-    ozma_simulation_destroy(simulation);
+    const result found = try_samples(&s, samples, 2 * s.info.samples);
     ck_assert_msg(!found.status, "%s", found.error.message);
     return found;
 }

@@ -43,12 +43,14 @@ static bool check_row(char **cells, int back_end)
     ozma_open_options_init(&open);
     open.rate_hz = strstr(cells[NAME], ".c64") ? rate_hz : NAN;
     open.channel_use = is_complex ? OZMA_CHANNELS_IQ : OZMA_CHANNELS_AUTO;
+    const bool has_line = strtod(cells[LINE_DB], NULL) >= 10;
     result found;
-    ck_assert(search_named(cells[NAME], back_end, fft, &open, &found));
+    /* Lengths and rates do not depend on the device. */
+    ck_assert(search_named(cells[NAME], has_line ? back_end : NATIVE, fft, &open, &found));
     const ozma_resolution *grid = &found.summary.resolutions[0];
     ck_assert_uint_eq(grid->rows, strtoull(cells[FRAMES], NULL, 10) / fft);
     ck_assert_double_eq_tol(grid->bin_hz * fft, rate_hz, 1e-6);
-    if (strtod(cells[LINE_DB], NULL) < 10)
+    if (!has_line)
         return false;
 
     const double hz = strtod(cells[LINE_HZ], NULL) + (is_complex ? strtod(cells[CENTRE], NULL) : 0);

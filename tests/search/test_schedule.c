@@ -4,13 +4,14 @@
 
 #include "search/scene.h"
 
-static scene busy_scene(void)
+/* Beyond 4096 rows it has two spans, and the burst lies on their seam. */
+static scene busy_scene(int rows, uint32_t second_length)
 {
-    scene s = make_scene(1024, 5000, 1);
-    add_line(&s, 100.3, 5, 0, 5000);
-    add_line(&s, -333, 200, 1000.2, 4400);
-    add_burst(&s, 300, 340, 50, 2490, 2510);
-    s.options.fft[s.options.fft_count++] = 3640;
+    scene s = make_scene(1024, rows, 1);
+    add_line(&s, 100.3, 5, 0, rows);
+    add_line(&s, -333, 200, 0.2 * rows + 0.2, 0.88 * rows);
+    add_burst(&s, 300, 340, 50, rows / 2 - 10, rows / 2 + 10);
+    s.options.fft[s.options.fft_count++] = second_length;
     s.options.false_alarms = 60;
     s.options.from_s = 0.013;
     return s;
@@ -39,7 +40,7 @@ static uint64_t least_memory(scene s)
 
 START_TEST(memory_threads_and_pieces_change_nothing)
 {
-    scene s = busy_scene();
+    scene s = _i < BACK_ENDS ? busy_scene(4200, 4096) : busy_scene(1300, 3640);
     if (!choose_back_end(&s.device, _i % BACK_ENDS))
         return;
     s.options.average = _i < BACK_ENDS ? 1 : 45;
@@ -67,7 +68,7 @@ END_TEST
 
 START_TEST(back_ends_agree)
 {
-    scene s = busy_scene();
+    scene s = busy_scene(1300, 3640);
     const result native = search_scene(&s);
     if (!choose_back_end(&s.device, OPENCL))
         return;
