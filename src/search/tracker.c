@@ -186,7 +186,8 @@ static void search_tile(oz_tracker *tracker, oz_tile *tile, oz_candidates *found
 
     oz_drifters drifters = oz_find_drifters(tile, track->values);
     /* Erasing only lowers cells, so where nothing stood out, nothing would now. */
-    if (drifters.erased && (tile->report.cells.count || tile->report.bins.count || grid->depth_count > 1))
+    if (drifters.erased &&
+        (tile->report.cells.count || tile->report.bins.count || grid->depth_count > 1))
         rule = survey(tracker, tile, &fit, &peaks);
     const uint32_t steady_rows = tile->rows - tile->report.totals.unsteady_rows;
     oz_find_spikes(tile, &peaks, tracker->rules.warm, &track->bursts, found);

@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+enum {
+    LEAST_STRIPS = 4
+};
+
 oz_ridge oz_widen_ridge(oz_ridge ridge, double bins)
 {
     ridge.low -= (float)bins;
@@ -14,6 +18,26 @@ oz_ridge oz_turn_ridge(oz_ridge ridge, double slope)
     ridge.low += (float)((ridge.slope - slope) * oz_ridge_middle_row(&ridge));
     ridge.slope = (float)slope;
     return ridge;
+}
+
+double oz_strip_width(const oz_ridge *ridge)
+{
+    return fmaxf(fabsf(ridge->slope), 2);
+}
+
+uint32_t oz_strip_count(const oz_ridge *ridge)
+{
+    const uint32_t strips = (uint32_t)(ridge->width / oz_strip_width(ridge));
+    return strips < LEAST_STRIPS ? 0 : strips;
+}
+
+oz_ridge oz_strip_of(const oz_ridge *ridge, uint32_t index)
+{
+    const uint32_t count = oz_strip_count(ridge);
+    oz_ridge strip = *ridge;
+    strip.width /= (float)count;
+    strip.low += (float)index * strip.width;
+    return strip;
 }
 
 double oz_ridge_gap(const oz_ridge *a, const oz_ridge *b, double row)

@@ -21,6 +21,12 @@ oz_ridge oz_widen_ridge(oz_ridge ridge, double bins);
 /* With another slope, and the same centre in its middle row. */
 oz_ridge oz_turn_ridge(oz_ridge ridge, double slope);
 
+/* A strip is as wide as a pure tone of the ridge's slope would be, and at least 2 bins. */
+double oz_strip_width(const oz_ridge *ridge);
+/* 0 unless the ridge is wide enough for several. */
+uint32_t oz_strip_count(const oz_ridge *ridge);
+oz_ridge oz_strip_of(const oz_ridge *ridge, uint32_t index);
+
 /* The bins between two ridges in a row; negative where they overlap. */
 double oz_ridge_gap(const oz_ridge *a, const oz_ridge *b, double row);
 bool oz_ridges_overlap(const oz_ridge *a, const oz_ridge *b);

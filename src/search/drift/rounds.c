@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "search/drift/outline.h"
 #include "search/drift/ridge.h"
 #include "search/drift/seeds.h"
 
@@ -43,7 +44,7 @@ static void look_again(ledger *book, const oz_ridge *ridge)
 static bool spans_comb(const void *context, uint32_t item, const oz_ridge *ridge)
 {
     const entry *comb = &((const ledger *)context)->entries.items[item];
-    return comb->finding.verdict == OZ_COMB && ridge->width > 2 * oz_tooth_width(&comb->mark) &&
+    return comb->finding.verdict == OZ_COMB && ridge->width > 2 * oz_strip_width(&comb->mark) &&
            oz_ridges_overlap(&comb->mark, ridge);
 }
 
@@ -89,11 +90,6 @@ static void keep_significant(const oz_scan *scan, oz_leads *leads)
 
 /* ---- Echoes: the skirts, sidelobes and leaks of a stronger line ---- */
 
-static double height(const oz_lead *lead)
-{
-    return lead->sum.excess / lead->sum.cells;
-}
-
 static bool is_echo_of(const void *context, uint32_t item, const oz_ridge *ridge)
 {
     const ledger *book = context;
@@ -118,7 +114,7 @@ static bool is_echo_of(const void *context, uint32_t item, const oz_ridge *ridge
     const double distance = fmax(gap, 0) + 1;
     const double leak = oz_window_leakage(book->scan->tile->plan->options.window, distance) *
                         fmin(strong->ridge.width, distance);
-    const double share = height(weak) / height(strong);
+    const double share = oz_height(weak->sum) / oz_height(strong->sum);
     return share < leak_margin * leak || (gap <= SIDELOBE_BINS && share < sidelobe_share);
 }
 
@@ -134,7 +130,8 @@ static oz_ridge mark_of(const oz_scan *scan, const oz_finding *finding)
     const uint32_t end = OZ_MIN(ridge.row + ridge.rows + 1, scan->matrix.rows);
     ridge.row -= ridge.row > 0;
     ridge.rows = end - ridge.row;
-    return oz_widen_ridge(ridge, lobe + ridge.width / 8);
+    const double skirt = fmaxf(finding->skirt_below, finding->skirt_above);
+    return oz_widen_ridge(ridge, lobe + fmax(ridge.width / 8, skirt));
 }
 
 static bool overlaps_new_entry(const void *context, uint32_t item, const oz_ridge *ridge)
@@ -193,6 +190,7 @@ static void play_round(ledger *book, bool is_first)
     oz_climb_leads(scan, &leads, 4 * scan->tile->grid->most_slope + 1);
     keep_significant(scan, &leads);
     oz_findings findings = oz_judge_leads(scan, &leads);
+    oz_outline_wide_lines(scan, &findings);
     for (size_t i = 0; i < findings.count; i++)
         enter(book, findings.items[i], &leads.items[i].ridge);
     mark_entries(book, book->round_start, OZ_HIDE);

@@ -27,6 +27,12 @@ typedef OZ_ARRAY(oz_lead) oz_leads;
 /* Measures the level, from the workspace's gains and means and the tile's own level. */
 void oz_open_scan(oz_scan *scan, oz_tile *tile, oz_buffer *values);
 
+/* The mean excess. */
+static inline double oz_height(oz_ridge_sum sum)
+{
+    return (double)sum.excess / sum.cells;
+}
+
 double oz_ridge_snr(const oz_scan *scan, oz_ridge_sum sum);
 /* The SNR that a mean of this shape must reach. */
 double oz_least_snr(const oz_scan *scan, double shape);

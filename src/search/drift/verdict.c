@@ -7,27 +7,12 @@
 #include "search/drift/ridge.h"
 
 enum {
-    FLANKS = 24, /* ridges beside a lead, half on each side */
-    LEAST_STRIPS = 4
+    FLANKS = 24 /* ridges beside a lead, half on each side */
 };
 
 static const double worth_of_drift = 9; /* in SNR squared: what noise seldom gains by one */
 static const double rough_scatter = 2.2;
 static const double comb_gain = 2.5;
-
-double oz_own_width(const oz_lead *lead)
-{
-    /* The allowance is for the edges, which fall inside bins, and which noise moves. */
-    const double smear = fabsf(lead->ridge.slope);
-    const double allowed = smear * (1 + 24 / (lead->snr * lead->snr)) + fmin(smear, 1);
-    const double width = lead->ridge.width;
-    return sqrt(fmax(width * width - allowed * allowed, 1));
-}
-
-double oz_tooth_width(const oz_ridge *ridge)
-{
-    return fmax(fabsf(ridge->slope), 2);
-}
 
 static double sweep_of(const oz_ridge *ridge)
 {
@@ -75,16 +60,10 @@ static uint32_t slice_start(const oz_ridge *ridge, uint32_t slice)
     return ridge->row + slice * ridge->rows / slice_count(ridge);
 }
 
-static uint32_t strip_count(const oz_ridge *ridge)
-{
-    const uint32_t strips = (uint32_t)(ridge->width / oz_tooth_width(ridge));
-    return strips < LEAST_STRIPS ? 0 : strips;
-}
-
 static void ask_for_evidence(const oz_scan *scan, oz_ridge ridge, oz_ridges *asked)
 {
     const uint32_t slices = slice_count(&ridge);
-    const uint32_t strips = strip_count(&ridge);
+    const uint32_t strips = oz_strip_count(&ridge);
     if (!oz_tile_allocated(scan->tile, OZ_RESERVE(asked, asked->count + slices + FLANKS + strips)))
         return;
     oz_ridge *next = asked->items + asked->count;
@@ -98,11 +77,8 @@ static void ask_for_evidence(const oz_scan *scan, oz_ridge ridge, oz_ridges *ask
         *next = ridge;
         next->bin += (i % 2 ? -1 : 1) * (i / 2 + 2) * (int32_t)(ridge.width + 1.5F);
     }
-    for (uint32_t i = 0; i < strips; i++, next++) {
-        *next = ridge;
-        next->width = ridge.width / (float)strips;
-        next->low += (float)i * next->width;
-    }
+    for (uint32_t i = 0; i < strips; i++)
+        next[i] = oz_strip_of(&ridge, i);
 }
 
 static int compare_doubles(const void *a, const void *b)
@@ -126,7 +102,7 @@ static double flank_scatter(const oz_scan *scan, const oz_lead *lead, const oz_r
 /* Strip by strip, a plateau fits no better than as a whole. Separate lines do. */
 static bool is_comb(const oz_scan *scan, const oz_lead *lead, const oz_ridge_sum *strips)
 {
-    const uint32_t count = strip_count(&lead->ridge);
+    const uint32_t count = oz_strip_count(&lead->ridge);
     double fit = -(count + 3 * sqrt(2.0 * count));
     bool has_line = false;
     for (uint32_t i = 0; i < count; i++) {
@@ -188,7 +164,7 @@ static uint32_t find_burst(const oz_scan *scan, const history *past, oz_interval
     const uint32_t count = part.end - part.first;
     double heights[OZ_MOST_SLICES];
     for (uint32_t i = 0; i < count; i++)
-        heights[i] = past->sums[part.first + i].excess / past->sums[part.first + i].cells;
+        heights[i] = oz_height(past->sums[part.first + i]);
     qsort(heights, count, sizeof *heights, compare_doubles);
     const double usual = heights[count - OZ_MAX((uint32_t)ceil(OZ_TONE_SHARE * count), 2U)];
     const double shape =
@@ -275,7 +251,7 @@ oz_findings oz_judge_leads(const oz_scan *scan, const oz_leads *leads)
         oz_finding *finding = &findings.items[i];
         const oz_ridge ridge = finding->lead.ridge;
         finding->verdict = judge(scan, evidence + used, &finding->lead);
-        used += slice_count(&ridge) + FLANKS + strip_count(&ridge);
+        used += slice_count(&ridge) + FLANKS + oz_strip_count(&ridge);
     }
     free(evidence);
     return findings;

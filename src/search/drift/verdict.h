@@ -17,16 +17,12 @@ typedef enum {
 typedef struct {
     oz_lead lead;
     oz_verdict verdict;
+    float skirt_below, skirt_above; /* bins beyond the ridge that a wide line reaches */
 } oz_finding;
 
 typedef OZ_ARRAY(oz_finding) oz_findings;
 
 /* One finding for each lead, in their order. Free the items. */
 oz_findings oz_judge_leads(const oz_scan *scan, const oz_leads *leads);
-
-/* In bins: what is left of the ridge's width without the smear of its drift. At least 1. */
-double oz_own_width(const oz_lead *lead);
-/* The width of the strips in which a comb is sought. */
-double oz_tooth_width(const oz_ridge *ridge);
 
 #endif

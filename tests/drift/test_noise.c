@@ -1,0 +1,106 @@
+/* Near the threshold: what is recovered, what noise gives, and whether devices agree on it. */
+#include "drift/tones.h"
+
+START_TEST(weak_tones_are_recovered_at_every_drift)
+{
+    enum {
+        TONES = 200
+    };
+    tone tones[TONES];
+    sky s = quiet_sky(16, 1 << 18, 31);
+    s.search.options.snr = 7.5;
+    for (size_t i = 0; i < TONES; i++) {
+        const double drift = -4 + 8 * ((double)(i * 77 % TONES) + 0.5) / TONES;
+        add_tone(&s, tones[i] = (tone){700 + 1303.37 * (double)i, drift, 11});
+    }
+    add_bandpass(&s, 1);
+    const result found = search_sky(&s);
+    size_t recovered = 0;
+    double snr = 0;
+    for (size_t i = 0; i < TONES; i++) {
+        const ozma_hit *hit = find_tone(&found, &s, tones[i]);
+        recovered += hit != NULL;
+        snr += hit ? hit->snr : 0;
+    }
+    ck_assert_uint_ge(recovered, 0.97 * TONES);
+    assert_count(&found, recovered, recovered);
+    ck_assert_double_eq_tol(snr / (double)recovered, 11, 1.1);
+}
+END_TEST
+
+START_TEST(false_alarms_hold_within_a_factor_of_three)
+{
+    const struct {
+        uint32_t rows, bins, coarse_channels;
+        double shape, drift_hz_s;
+    } cases[] = {{16, 65536, 1, 102, 4}, {16, 65536, 16, 102, 40}, {16, 65536, 1, 1, 4},
+                 {3, 65536, 1, 102, 4},  {40, 16384, 1, 8, 0.05},  {200, 4096, 1, 2, 0.3}};
+    const size_t asked = 30;
+    sky s = make_sky(cases[_i].rows, cases[_i].bins, cases[_i].shape, 32);
+    add_bandpass(&s, cases[_i].coarse_channels);
+    s.search.options.find = OZMA_TONE;
+    s.search.options.false_alarms = (double)asked;
+    s.search.options.min_drift_hz_s = 1e-6;
+    s.search.options.max_drift_hz_s = cases[_i].drift_hz_s;
+    const result found = search_sky(&s);
+    assert_count(&found, asked / 3, asked * 3);
+}
+END_TEST
+
+/* A slow ripple, a quick one, and a gain for each bin, which can only pass for steady tones. */
+START_TEST(a_rough_bandpass_makes_no_drifting_lines)
+{
+    const tone line = {3000, 1, 30};
+    sky s = quiet_sky(16, 16384, 33);
+    s.search.options.min_drift_hz_s = 1e-6;
+    uint64_t seed = 1;
+    for (uint32_t bin = 0; bin < s.bins; bin++) {
+        const double ripple = 1 + 0.2 * sin(bin / (bin < 8192 ? 150.0 : 12.0));
+        const double gain = ripple * (bin > 14000 ? 1 + 0.1 * test_normal(&seed) : 1);
+        for (uint32_t row = 0; row < s.rows; row++)
+            *sky_cell(&s, row, bin) *= (float)gain;
+    }
+    expect_tones(&s, &line, 1, 0);
+}
+END_TEST
+
+START_TEST(threads_memory_and_devices_agree)
+{
+    sky s = make_sky(20, 16384, 16, 34);
+    for (uint32_t i = 0; i < 40; i++)
+        add_tone(&s, (tone){400 + 390.3 * i, 0.1 * i - 2, 6 + i * 7 % 40, i % 4 ? 0 : i});
+    s.search.options.snr = 6;
+    s.search.options.max_drift_hz_s = 2;
+    s.search.device.threads = 1;
+    const char *path = write_sky(&s);
+    const result one = search_written_sky(&s, path);
+    assert_count(&one, 37, 60);
+    s.search.device.threads = 3;
+    s.search.device.memory = one.summary.peak_device_bytes;
+    const result three = search_written_sky(&s, path);
+    assert_same_hits(&one, &three);
+
+    s.search.device.memory = 0;
+    if (!choose_back_end(&s.search.device, OPENCL))
+        return;
+    const result other = search_written_sky(&s, path);
+    assert_count(&other, one.count, one.count);
+    for (size_t i = 0; i < one.count; i++) {
+        ck_assert_double_eq_tol(other.hits[i].power / one.hits[i].power, 1, 1e-4);
+        ck_assert_double_eq_tol(other.hits[i].freq_hz, one.hits[i].freq_hz, 0.01);
+        if (one.hits[i].kind == OZMA_TONE)
+            ck_assert_double_eq_tol(other.hits[i].drift_hz_s, one.hits[i].drift_hz_s, 1e-4);
+    }
+}
+END_TEST
+
+Suite *drift_noise_suite(void)
+{
+    Suite *suite = suite_create("drift-noise");
+    TCase *tcase = scene_case(suite, "all");
+    tcase_add_test(tcase, weak_tones_are_recovered_at_every_drift);
+    tcase_add_loop_test(tcase, false_alarms_hold_within_a_factor_of_three, 0, 6);
+    tcase_add_test(tcase, a_rough_bandpass_makes_no_drifting_lines);
+    tcase_add_test(tcase, threads_memory_and_devices_agree);
+    return suite;
+}
