@@ -23,6 +23,7 @@ include tests/compute/local.mk
 include tests/compute/opencl.mk
 include tests/search/local.mk
 include tests/drift/local.mk
+include tests/coherent/local.mk
 include tests/detectors/local.mk
 include tests/output/local.mk
 include tests/export/local.mk

@@ -74,7 +74,9 @@ const cli_option cli_detection_options[] = {
     {"window", "NAME", parse_window, 0,
      "hann (the default), rect, hamming, blackman or blackman-harris", 0},
     {"max-drift", "HZ_PER_S", cli_drift, AT(options.max_drift_hz_s),
-     "the fastest drift sought, either way (default 4 for telescope data, else 0)", 0},
+     "the fastest drift sought, either way (default 4 for telescope data or with --coherent, else "
+     "0)",
+     0},
     {"min-drift", "HZ_PER_S", cli_drift, AT(options.min_drift_hz_s),
      "leave out tones that drift more slowly (default 0)", 0},
     {"coherent", NULL, cli_switch, AT(options.coherent),

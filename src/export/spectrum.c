@@ -131,7 +131,7 @@ static ozma_status append(pass *work, const char *frames, size_t bytes, ozma_err
 /* Such a recording has one part, and so one visit. */
 static ozma_status read_in_sequence(pass *work, ozma_recording *recording, ozma_error *error)
 {
-    const oz_interval samples = work->plan.selection.samples;
+    const oz_extent samples = work->plan.selection.samples;
     oz_frame_reader *reader = oz_frame_reader_create(recording, 0);
     if (!reader)
         return oz_out_of_memory(error);

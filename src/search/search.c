@@ -24,7 +24,7 @@ struct ozma_search {
     size_t stretch;        /* the present one; stretch_count once all are done */
     uint64_t pushed_bytes; /* from the recording's start */
     uint64_t samples_done; /* in the stretches before */
-    uint64_t samples_total;
+    uint64_t samples_total, samples_reported;
     bool has_run, finished;
 };
 
@@ -42,6 +42,14 @@ static ozma_status report_progress(const ozma_search *search, uint64_t done, uin
         !options->on_progress(options->context, done, total))
         return oz_fail(error, OZMA_STOPPED, "%s: stopped", search->plan.info.path);
     return status;
+}
+
+static void check_in(void *context)
+{
+    const ozma_search *search = context;
+    ozma_error error;
+    if (report_progress(search, search->samples_reported, search->samples_total, &error))
+        search->backend->error = error;
 }
 
 static void start_stretch(ozma_search *search)
@@ -133,6 +141,7 @@ static ozma_status advance(ozma_search *search, ozma_error *error)
         end_stretch(search, false);
     else if (oz_feed_is_full(&search->pipeline.feed))
         leave_block(&search->pipeline, &block);
+    search->samples_reported = done;
     return report_progress(search, done, search->samples_total, error);
 }
 
@@ -324,6 +333,8 @@ ozma_status ozma_search_create(ozma_device *device, const ozma_info *info,
         ozma_search_destroy(made);
         return status;
     }
+    made->pipeline.work.check_in = check_in;
+    made->pipeline.work.context = made;
     made->samples_total = oz_plan_samples(&made->plan);
     oz_summarize_plan(&made->summary, &made->plan);
     if (!info->is_spectrogram) /* whose noise is yet to be measured */

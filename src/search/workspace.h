@@ -27,6 +27,10 @@ typedef struct {
     oz_buffer *records, *paths, *sums, *bits;
     oz_drift_buffers drift;
     oz_buffer *scratch;
+    /* For a detector that takes long. If the caller wants to stop, that becomes the device's error.
+     */
+    void (*check_in)(void *context);
+    void *context;
 } oz_workspace;
 
 oz_workspace oz_take_workspace(oz_arena *arena, const oz_plan *plan);

@@ -79,6 +79,7 @@ void oz_dechirp_lap(const oz_lap *lap, const oz_chirp *chirps, uint32_t count)
     const oz_grid *grid = tile->grid;
     const oz_chirp_buffers *buffers = lap->buffers;
     oz_backend *backend = tile->backend;
+    tile->work->check_in(tile->work->context);
     backend->memory->enter_stage(backend, OZMA_STAGE_SPECTRA);
     write_chirps(lap, chirps, count);
     const oz_spectra_run run = {
