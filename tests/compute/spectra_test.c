@@ -87,22 +87,22 @@ static void check_against_reference(oz_backend *backend, const scene_shape *shap
 }
 
 /* Each row costs OpenCL a build, so each varies everything: together they hold all 28 types, all
- * windows and every power of two to 2^20. The second variant of each back end takes only the
- * first rows of these tables. */
+ * windows and every power of two to 2^20. Other lengths share builds if they pad alike. The
+ * second variant of each back end takes only the first rows of these tables. */
 static const scene_shape shapes[] = {
     {"ci8", 4096, 16, 5},
     {"ri8", 8, 70, 37, 3, RECT},
     {"cu8", 256, 1, 131, 1, HANN, true},
     {"cf32_le", 1 << 10, 33, 4, 2, HARRIS},
-    {"cf64_be", 1 << 11, 3, 4, 1, HAMMING, true},
     {"ri16_le", 1 << 13, 2, 4, 2},
     {"ci16_le", 1 << 15, 9, 1},
-    {"ci16_be", 1 << 18, 1, 4, 2, HARRIS, true},
     {"cu8", 1 << 20, 1, 1},
     {"rf32_le", 3640, 3, 4},
-    {"cu16_le", 4099, 1, 1, 3, BLACKMAN},
     {"ci8", 1024, 35, 4, 2, RECT, SUMMED_VOLTAGES},
-#define BRIEF_SHAPES 12
+#define BRIEF_SHAPES 9
+    {"cf64_be", 1 << 11, 3, 4, 1, HAMMING, true},
+    {"ci16_be", 1 << 18, 1, 4, 2, HARRIS, true},
+    {"cu16_le", 4099, 1, 1, 3, BLACKMAN},
     {"ci8", 1 << 18, 2, 1, 2, RECT, SUMMED_VOLTAGES},
     {"ci16_be", 100, 1, 5, 3, HANN, SUMMED_VOLTAGES},
     {"cu16_be", 16, 1, 3640, 1, BLACKMAN},
@@ -120,9 +120,9 @@ static const scene_shape shapes[] = {
     {"cu32_be", 13, 3, 4, 2, RECT, true},
     {"ru32_le", 100, 2, 4},
     {"cf64_le", 127, 34, 4, 1, HARRIS},
-    {"rf64_be", 257, 1, 4, 5},
-    {"rf32_be", 1000, 2, 4},
-    {"ri16_be", 1023, 1, 4},
+    {"rf64_be", 101, 1, 4, 5},
+    {"rf32_be", 15, 2, 4},
+    {"ri16_be", 65, 1, 4},
     {"ru16_be", 48000, 6, 1},
 };
 

@@ -8,9 +8,9 @@
 
 #define MAX_THREADS 1024U
 
-/* A block should still be in the last cache when it is transformed, and give each thread several
- * tasks. */
-#define BLOCK_BYTES_PER_THREAD (2 * OZ_MIB)
+/* A block should still be in a core's own cache when it is transformed, and give each thread
+ * several tasks. */
+#define BLOCK_BYTES_PER_THREAD (OZ_MIB / 2)
 #define MAX_BLOCK_BYTES (64 * OZ_MIB)
 
 static bool may_use_avx2(void)
