@@ -1,10 +1,16 @@
 /* The level of the drift search: see src/compute/drift.h. A section's blocks lie in the scratch
- * from its first bin on, the smoothed ones a row further, and whether they are plain in a third
+ * from its first bin on, the smoothed ones a row further, and which level they take in a third
  * row. Needs sections.cl, BROAD_REACH, END_BLOCKS and LEAST_LEVEL. */
+
+enum {
+    SMOOTH,
+    FINE,
+    OWN
+};
 
 typedef struct {
     uint block_bins, is_cutout;
-    float clean_high, scale, bend, dips;
+    float clean_high, scale, bend, dips, step;
 } broad_rule;
 
 uint blocks_in(broad_rule rule, uint bins)
@@ -64,6 +70,12 @@ kernel void smooth_blocks(sections band, broad_rule rule, uint slots, global flo
     scratch[band.bins + b.own.first + b.index] = clamp(rule.scale * found, LEAST_LEVEL, FLT_MAX);
 }
 
+float bend_at(global const float *smooth, uint index, uint reach)
+{
+    return fabs((0.5f * smooth[index - reach] + 0.5f * smooth[index + reach]) / smooth[index] -
+                1.0f);
+}
+
 kernel void judge_blocks(sections band, broad_rule rule, uint slots, global float *scratch)
 {
     block b;
@@ -76,26 +88,30 @@ kernel void judge_blocks(sections band, broad_rule rule, uint slots, global floa
         const float miss = fmin(blocks[near] / smooth[near] - 1.0f, 0.0f);
         dips += miss * miss;
     }
-    const float bend = (0.5f * smooth[first] + 0.5f * smooth[last]) / smooth[b.index] - 1.0f;
-    scratch[2 * band.bins + b.own.first + b.index] =
-        rule.is_cutout || (b.reach >= END_BLOCKS && fabs(bend) <= rule.bend && dips <= rule.dips);
+    const bool is_plain = rule.is_cutout || (b.reach >= END_BLOCKS && dips <= rule.dips &&
+                                             bend_at(smooth, b.index, b.reach) <= rule.bend);
+    bool at_step = false;
+    for (uint near = max(b.index, 2u) - 1; near <= b.index + 1 && near + 1 < b.count; near++)
+        at_step |= bend_at(smooth, near, 1) > rule.step;
+    scratch[2 * band.bins + b.own.first + b.index] = at_step ? OWN : is_plain ? SMOOTH : FINE;
 }
 
 /* A work-item for each bin. */
-kernel void spread_blocks(global const float *restrict fine, sections band, broad_rule rule,
-                          global const float *restrict scratch, global float *restrict level)
+kernel void spread_blocks(global const float *restrict means, global const float *restrict fine,
+                          sections band, broad_rule rule, global const float *restrict scratch,
+                          global float *restrict level)
 {
     const uint bin = get_global_id(0);
     if (bin >= band.bins)
         return;
     const section own =
         section_at(band, (bin + band.section_bins - band.first_bins) / band.section_bins);
-    global const float *smooth = scratch + band.bins + own.first, *plain = smooth + band.bins;
+    global const float *smooth = scratch + band.bins + own.first, *choice = smooth + band.bins;
     const int last = blocks_in(rule, own.bins) - 1;
     const int index = min((int)((bin - own.first) / rule.block_bins), last);
     const float offset =
         ((float)(bin - own.first - index * rule.block_bins) + 0.5f) / rule.block_bins - 0.5f;
     const float other = smooth[clamp(offset < 0.0f ? index - 1 : index + 1, 0, last)];
     const float broad = smooth[index] + fabs(offset) * (other - smooth[index]);
-    level[bin] = plain[index] != 0.0f ? broad : fine[bin];
+    level[bin] = choice[index] == SMOOTH ? broad : choice[index] == FINE ? fine[bin] : means[bin];
 }

@@ -141,7 +141,7 @@ kernel void climb_ridges(MATRIX_PARAMETERS, correlation noise, global climb *res
     float step = c.line.width / 4.0f;
     int best = UNMOVED;
     for (int i = 0; i < CLIMB_STEPS && step >= fmax(0x1p-4f, c.line.width / 1024.0f); i++) {
-        barrier(CLK_LOCAL_MEM_FENCE);
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         for (uint slot = item; slot < TRIALS * lanes; slot += items) {
             const ridge moved = move_ridge(&c, slot / lanes, step);
             parts[slot] = lane_sum(&m, &moved, noise, slot % lanes, lanes);

@@ -1,4 +1,4 @@
-/* Coarser copies of a tile, and the Taylor trees over them: see src/compute/drift.h. Needs
+/* Taylor trees, and the coarser copy of a tile that comes with one: see src/compute/drift.h. Needs
  * matrix.cl, MOST_EXCESS, TREE_ROWS, PLACE_BITS and ZONE_BITS. */
 
 typedef struct {
@@ -41,18 +41,6 @@ float excess_at(const matrix *m, uint row, int column)
     const uint bin = exists ? column : 0;
     const float excess = m->level ? raw_excess(m, row, bin) : m->values[row * m->bins + bin];
     return exists && !isnan(excess) ? excess : 0.0f;
-}
-
-/* A work-item for each column of the output, in every get_num_groups(1)-th row. */
-kernel void coarsen(MATRIX_PARAMETERS, CHANGE_PARAMETERS, global float *restrict coarse)
-{
-    const matrix m = MATRIX;
-    const uint column = get_global_id(0), columns = (m.bins + 1) / 2;
-    if (column >= columns || !HAS_CHANGED(column, 1))
-        return;
-    for (uint row = get_group_id(1); row < m.rows; row += get_num_groups(1))
-        coarse[row * columns + column] =
-            excess_at(&m, row, 2 * column) + excess_at(&m, row, 2 * column + 1);
 }
 
 float soft_clip(float value, float clip)
@@ -117,7 +105,7 @@ void raise_peak(const storey *s, const float *sums, int first_path, uint start, 
  */
 kernel void grow_tree(MATRIX_PARAMETERS, storey s, int first_shear, uint all_shears,
                       uint batch_shears, CHANGE_PARAMETERS, global float *restrict output,
-                      local float *restrict inputs)
+                      global float *restrict coarse, local float *restrict inputs)
 {
     const matrix m = MATRIX;
     const uint item = get_local_id(0), items = get_local_size(0);
@@ -130,16 +118,32 @@ kernel void grow_tree(MATRIX_PARAMETERS, storey s, int first_shear, uint all_she
     const int shear = first_shear + skipped;
     const uint stride = items + TREE_ROWS * batch_shears;
 
+    /* Each work-item loads a few rows before it stores any, so that their loads overlap. */
     for (uint i = item; i < items + (s.radix - 1) * shears; i += items) {
-#pragma unroll 4
-        for (uint t = 0; t < s.radix; t++) {
-            const uint input = min(set * s.radix + t, s.inputs - 1);
-            const int column = s.first_column + first_start + i + shear * t;
-            float value = excess_at(&m, s.box ? input : input * all_shears + skipped, column);
-            if (s.box == 2)
-                value += excess_at(&m, input, column + 1);
-            value = s.box ? soft_clip(value, s.clip) : value;
-            inputs[t * stride + i] = input == set * s.radix + t ? value : 0.0f;
+        for (uint first_t = 0; first_t < s.radix; first_t += 4) {
+            const int first_column = s.first_column + first_start + i + shear * first_t;
+            float values[4];
+#pragma unroll
+            for (int t = 0; t < 4; t++) {
+                const uint input = min(set * s.radix + first_t + t, s.inputs - 1);
+                const uint row = s.box ? input : input * all_shears + skipped;
+                values[t] = excess_at(&m, row, first_column + shear * t);
+            }
+            if (s.box == 2) {
+#pragma unroll
+                for (int t = 0; t < 4; t++)
+                    values[t] += excess_at(&m, min(set * s.radix + first_t + t, s.inputs - 1),
+                                           first_column + shear * t + 1);
+            }
+#pragma unroll
+            for (int t = 0; t < 4; t++) {
+                const uint input = set * s.radix + first_t + t, column = first_column + shear * t;
+                const float value = s.box ? soft_clip(values[t], s.clip) : values[t];
+                inputs[(first_t + t) * stride + i] = input < s.inputs ? value : 0.0f;
+                if (coarse && !skipped && i < items && input < s.inputs && column < m.bins &&
+                    column % 2 == 0)
+                    coarse[input * ((m.bins + 1) / 2) + column / 2] = values[t];
+            }
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -34,10 +34,11 @@ enum {
  *  - the mean of smooth at the two ends of its reach is within a share `bend` of its own, and
  *  - the sum of min(block / smooth - 1, 0)^2 within its reach is at most `dips`.
  * The level in a plain block is smooth, joined by straight lines from the middle of one whole block
- * to the next. Elsewhere it is the fine level. */
+ * to the next. Elsewhere it is the fine level. Neither can follow a step, so it is the bin's own
+ * mean if the bend over a reach of 1 exceeds `step`, at the block or at a neighbour. */
 typedef struct {
     uint32_t block_bins, is_cutout;
-    float clean_high, scale, bend, dips;
+    float clean_high, scale, bend, dips, step;
 } oz_broad_rule;
 
 static inline size_t oz_broad_scratch(uint32_t bins)
@@ -176,10 +177,10 @@ typedef struct oz_drift_ops {
     /* `means`, `fine` and `level` are one float a bin. */
     void (*broad_level)(oz_backend *, const oz_buffer *means, const oz_buffer *fine, oz_sections,
                         const oz_broad_rule *, oz_buffer *level, oz_buffer *scratch);
-    /* Sums the excess of each two columns. The changes count the columns of the output. */
-    void (*coarsen)(oz_backend *, const oz_matrix *, const oz_changes *, oz_buffer *coarse);
+    /* `coarse` is NULL unless the box is 2. It then receives the matrix's excess, summed in pairs
+     * of columns. For that the starts must reach every column of each input at the first shear. */
     void (*tree)(oz_backend *, const oz_matrix *, const oz_storey *, const oz_changes *,
-                 oz_buffer *output);
+                 oz_buffer *output, oz_buffer *coarse);
     /* The rest take a matrix with a level, and ridges within its rows. */
     void (*ridge_sums)(oz_backend *, const oz_matrix *, oz_correlation, const oz_buffer *ridges,
                        uint32_t count, oz_buffer *sums);

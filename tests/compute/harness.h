@@ -45,6 +45,7 @@ void *test_download(const oz_buffer *buffer, size_t bytes);
 /* For a buffer that an operation may use as it likes, but for its tail. */
 void test_check_tail(const oz_buffer *buffer);
 
+Suite *drift_suite(void);
 Suite *level_fit_suite(void);
 Suite *level_suite(void);
 Suite *memory_suite(void);

@@ -1,6 +1,8 @@
 check_PROGRAMS += tests/check_compute
 TESTS += tests/check_compute
 tests_check_compute_SOURCES = \
+	tests/compute/drift_reference.c tests/compute/drift_reference.h \
+	tests/compute/drift_test.c \
 	tests/compute/harness.c tests/compute/harness.h \
 	tests/compute/level_fit_test.c \
 	tests/compute/level_reference.c tests/compute/level_reference.h \

@@ -64,6 +64,23 @@ START_TEST(a_rough_bandpass_makes_no_drifting_lines)
 }
 END_TEST
 
+/* A quarter of the band is higher, or loses packets in one row, or dies. */
+START_TEST(steps_in_the_level_make_no_tones)
+{
+    const struct {
+        uint32_t first_row, end_row;
+        float gain;
+    } faults[] = {{0, 16, 3}, {0, 16, 1.15F}, {8, 9, 0.7F}, {10, 16, 0}};
+    sky s = quiet_sky(16, 16384, 35);
+    s.search.options.find = OZMA_TONE;
+    for (uint32_t row = faults[_i].first_row; row < faults[_i].end_row; row++) {
+        for (uint32_t bin = 8192; bin < 12320; bin++)
+            *sky_cell(&s, row, bin) *= faults[_i].gain;
+    }
+    expect_tones(&s, &(tone){3000, 1, 20}, 1, 0);
+}
+END_TEST
+
 START_TEST(threads_memory_and_devices_agree)
 {
     sky s = make_sky(20, 16384, 16, 34);
@@ -101,6 +118,7 @@ Suite *drift_noise_suite(void)
     tcase_add_test(tcase, weak_tones_are_recovered_at_every_drift);
     tcase_add_loop_test(tcase, false_alarms_hold_within_a_factor_of_three, 0, 6);
     tcase_add_test(tcase, a_rough_bandpass_makes_no_drifting_lines);
+    tcase_add_loop_test(tcase, steps_in_the_level_make_no_tones, 0, 4);
     tcase_add_test(tcase, threads_memory_and_devices_agree);
     return suite;
 }

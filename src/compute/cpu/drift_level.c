@@ -90,6 +90,19 @@ OZ_INLINE void smooth_blocks(void *context, size_t task, unsigned worker)
 }
 OZ_CPU_TASK(smooth_blocks)
 
+OZ_INLINE float bend_at(const float *smooth, size_t block, size_t reach)
+{
+    return fabsf((smooth[block - reach] / 2 + smooth[block + reach] / 2) / smooth[block] - 1);
+}
+
+OZ_INLINE bool is_at_step(const level_job *job, const block_run *run, size_t block)
+{
+    bool found = false;
+    for (size_t near = OZ_MAX(block, 2U) - 1; near <= block + 1 && near + 1 < run->blocks; near++)
+        found |= bend_at(job->smooth + run->first_bin, near, 1) > job->rule.step;
+    return found;
+}
+
 OZ_INLINE bool is_plain(const level_job *job, const block_run *run, size_t block)
 {
     const float *blocks = job->blocks + run->first_bin;
@@ -100,9 +113,9 @@ OZ_INLINE bool is_plain(const level_job *job, const block_run *run, size_t block
         const float miss = blocks[near] / smooth[near] - 1;
         dips += OZ_MIN(miss, 0) * miss;
     }
-    const float bend = (smooth[block - reach] / 2 + smooth[block + reach] / 2) / smooth[block] - 1;
     return job->rule.is_cutout ||
-           (reach >= OZ_END_BLOCKS && fabsf(bend) <= job->rule.bend && dips <= job->rule.dips);
+           (reach >= OZ_END_BLOCKS && bend_at(smooth, block, reach) <= job->rule.bend &&
+            dips <= job->rule.dips);
 }
 
 OZ_INLINE void spread_blocks(void *context, size_t task, unsigned worker)
@@ -115,8 +128,10 @@ OZ_INLINE void spread_blocks(void *context, size_t task, unsigned worker)
     for (size_t block = run.first; block < run.end; block++) {
         const size_t first = run.first_bin + block * job->rule.block_bins;
         const int bins = (int)block_bins(job, &run, block);
-        if (!is_plain(job, &run, block)) {
-            memcpy(job->level + first, job->fine + first, (size_t)bins * sizeof(float));
+        const bool at_step = is_at_step(job, &run, block);
+        if (at_step || !is_plain(job, &run, block)) {
+            const float *source = at_step ? job->means : job->fine;
+            memcpy(job->level + first, source + first, (size_t)bins * sizeof(float));
             continue;
         }
         const float own = smooth[block];

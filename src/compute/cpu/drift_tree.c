@@ -1,4 +1,4 @@
-/* Coarser copies of a tile, and the Taylor trees over them. */
+/* Taylor trees, and the coarser copy of a tile that comes with one. */
 #include <string.h>
 
 #include "compute/cpu/drift.h"
@@ -9,8 +9,7 @@ enum {
     PIECE = 256,           /* starts summed at a time, within the first cache */
     TASK_SHEARS = 6,       /* share one load of the inputs */
     OVERHANG = 3 * LANES,  /* columns that the two passes read past a piece */
-    ROW_FLOATS = CHUNK + OVERHANG + OZ_TREE_ROWS * TASK_SHEARS + LANES,
-    COARSE_CHUNK = 2048 /* output columns */
+    ROW_FLOATS = CHUNK + OVERHANG + OZ_TREE_ROWS * TASK_SHEARS + LANES
 };
 
 typedef float vector __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
@@ -69,50 +68,12 @@ OZ_INLINE const float *excess_from(const oz_cpu_matrix *matrix, size_t row, int6
     return room;
 }
 
-/* ---- Coarsening ---- */
-
-typedef struct {
-    oz_cpu_matrix matrix;
-    change_map map;
-    float *coarse;
-} coarsen_job;
-
-OZ_INLINE void add_pairs(const float *restrict from, size_t pairs, float *restrict to)
-{
-    for (size_t i = 0; i < pairs; i++)
-        to[i] = from[2 * i] + from[2 * i + 1];
-}
-
-OZ_INLINE void coarsen_chunk(void *context, size_t task, unsigned worker)
-{
-    (void)worker;
-    const coarsen_job *job = context;
-    const size_t columns = OZ_CEIL_DIV(job->matrix.bins, 2);
-    const size_t first = task * COARSE_CHUNK;
-    const size_t count = OZ_MIN((size_t)COARSE_CHUNK, columns - first);
-    if (!has_changed(&job->map, (int64_t)first, (int64_t)(first + count)))
-        return;
-    float room[2 * COARSE_CHUNK];
-    for (size_t row = 0; row < job->matrix.rows; row++)
-        add_pairs(excess_from(&job->matrix, row, (int64_t)(2 * first), 2 * count, room), count,
-                  job->coarse + row * columns + first);
-}
-OZ_CPU_TASK(coarsen_chunk)
-
-static void coarsen(oz_backend *backend, const oz_matrix *matrix, const oz_changes *changes,
-                    oz_buffer *coarse)
-{
-    coarsen_job job = {oz_cpu_matrix_of(matrix), map_of(changes), oz_cpu_data(coarse)};
-    oz_cpu_run(backend, &coarsen_chunk_task, &job, OZ_CEIL_DIV(matrix->bins, 2 * COARSE_CHUNK));
-}
-
-/* ---- Trees ---- */
-
 typedef struct {
     oz_cpu_matrix matrix;
     oz_storey storey;
     change_map map;
     void *output;
+    float *coarse;
     uint32_t chunks, batches, batch_shears;
 } tree_job;
 
@@ -235,8 +196,20 @@ OZ_INLINE void sum_piece(const tree_job *job, const piece *part, const float *in
                                   quarters[3][d] + 3 * d}});
 }
 
+/* Of the pairs that begin in these columns. */
+OZ_INLINE void store_pairs(const tree_job *job, size_t row, int64_t first, size_t count,
+                           const float *restrict excess)
+{
+    const int64_t low = (OZ_MAX(first, 0) + 1) / 2;
+    const int64_t end = (OZ_MIN(first + (int64_t)count, (int64_t)job->matrix.bins) + 1) / 2;
+    float *restrict to = job->coarse + row * OZ_CEIL_DIV(job->matrix.bins, 2);
+    for (int64_t pair = low; pair < end; pair++)
+        to[pair] = excess[2 * pair - first] + excess[2 * pair - first + 1];
+}
+
+/* The first `own` of the columns are the task's to coarsen. */
 OZ_INLINE void load_input(const tree_job *job, size_t input, int32_t shear, int64_t first,
-                          size_t count, float *restrict to)
+                          size_t count, size_t own, float *restrict to)
 {
     const oz_storey *storey = &job->storey;
     if (input >= storey->inputs) {
@@ -251,6 +224,8 @@ OZ_INLINE void load_input(const tree_job *job, size_t input, int32_t shear, int6
     }
     float room[ROW_FLOATS + 1];
     const float *excess = excess_from(&job->matrix, input, first, count + 1, room);
+    if (own)
+        store_pairs(job, input, first, own, excess);
     const float second = storey->box == 2 ? 1 : 0;
     const float clip = storey->clip;
     int32_t any_high = 0;
@@ -281,7 +256,8 @@ OZ_INLINE void grow_tree(void *context, size_t task, unsigned worker)
     for (size_t t = 0; t < storey->radix; t++)
         load_input(job, part.set * storey->radix + t, first_shear,
                    storey->first_column + (int64_t)first_start + first_shear * (int64_t)t,
-                   OZ_ROUND_UP(starts + OVERHANG + t * shears, LANES), &inputs[t * ROW_FLOATS]);
+                   OZ_ROUND_UP(starts + OVERHANG + t * shears, LANES),
+                   job->coarse && !skipped ? starts : 0, &inputs[t * ROW_FLOATS]);
     for (size_t done = 0; done < starts; done += PIECE) {
         part.first_start = first_start + done;
         part.starts = OZ_MIN((size_t)PIECE, starts - done);
@@ -294,12 +270,13 @@ OZ_INLINE void grow_tree(void *context, size_t task, unsigned worker)
 OZ_CPU_TASK(grow_tree)
 
 static void tree(oz_backend *backend, const oz_matrix *matrix, const oz_storey *storey,
-                 const oz_changes *changes, oz_buffer *output)
+                 const oz_changes *changes, oz_buffer *output, oz_buffer *coarse)
 {
     tree_job job = {.matrix = oz_cpu_matrix_of(matrix),
                     .storey = *storey,
                     .map = map_of(changes),
                     .output = oz_cpu_data(output),
+                    .coarse = oz_cpu_data(coarse),
                     .chunks = OZ_CEIL_DIV(storey->starts, CHUNK),
                     .batch_shears = storey->box ? TASK_SHEARS : 1};
     job.batches = OZ_CEIL_DIV(oz_shear_count(storey), job.batch_shears);
@@ -308,7 +285,6 @@ static void tree(oz_backend *backend, const oz_matrix *matrix, const oz_storey *
 }
 
 const oz_drift_ops oz_cpu_drift_ops = {.broad_level = oz_cpu_broad_level,
-                                       .coarsen = coarsen,
                                        .tree = tree,
                                        .ridge_sums = oz_cpu_ridge_sums,
                                        .climb = oz_cpu_climb,

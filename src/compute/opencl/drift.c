@@ -4,10 +4,9 @@
 
 /* Tuning. Groups are powers of two, and shrink to what the device allows. */
 enum {
-    TREE_GROUP = 256,        /* at most OZ_TREE_CHUNK */
-    TREE_SHEARS = 6,         /* share one load of the inputs */
-    COARSEN_ROW_GROUPS = 16, /* groups that share the rows of the same columns */
-    CLIMB_GROUP = 256,       /* 8 lanes for each trial */
+    TREE_GROUP = 256,  /* at most OZ_TREE_CHUNK */
+    TREE_SHEARS = 6,   /* share one load of the inputs */
+    CLIMB_GROUP = 256, /* 8 lanes for each trial */
     RIDGE_GROUP = 32,
     BLOCK_GROUP = 64
 };
@@ -59,18 +58,9 @@ static void broad_level(oz_backend *backend, const oz_buffer *means, const oz_bu
                      oz_cl_uint(slots), oz_cl_buffer(scratch));
     }
     kernel = kernel_named(cl, "spread_blocks");
-    OZ_CL_LAUNCH(cl, kernel, oz_cl_items(kernel, sections.bins), oz_cl_buffer(fine),
-                 BY_VALUE(sections), BY_VALUE(*rule), oz_cl_buffer(scratch), oz_cl_buffer(level));
-}
-
-static void coarsen(oz_backend *backend, const oz_matrix *matrix, const oz_changes *changes,
-                    oz_buffer *coarse)
-{
-    oz_cl *cl = oz_cl_of(backend);
-    oz_cl_kernel *kernel = kernel_named(cl, "coarsen");
-    oz_cl_grid grid = oz_cl_items(kernel, OZ_CEIL_DIV(matrix->bins, 2));
-    grid.groups[1] = OZ_MIN(OZ_CEIL_DIV(matrix->rows, 4), (uint32_t)COARSEN_ROW_GROUPS);
-    OZ_CL_LAUNCH(cl, kernel, grid, OZ_CL_MATRIX(matrix), CHANGES(changes), oz_cl_buffer(coarse));
+    OZ_CL_LAUNCH(cl, kernel, oz_cl_items(kernel, sections.bins), oz_cl_buffer(means),
+                 oz_cl_buffer(fine), BY_VALUE(sections), BY_VALUE(*rule), oz_cl_buffer(scratch),
+                 oz_cl_buffer(level));
 }
 
 static size_t input_bytes(size_t items, uint32_t shears)
@@ -79,7 +69,7 @@ static size_t input_bytes(size_t items, uint32_t shears)
 }
 
 static void tree(oz_backend *backend, const oz_matrix *matrix, const oz_storey *storey,
-                 const oz_changes *changes, oz_buffer *output)
+                 const oz_changes *changes, oz_buffer *output, oz_buffer *coarse)
 {
     oz_cl *cl = oz_cl_of(backend);
     oz_cl_kernel *kernel = kernel_named(cl, "grow_tree");
@@ -92,7 +82,7 @@ static void tree(oz_backend *backend, const oz_matrix *matrix, const oz_storey *
     const size_t sets = OZ_CEIL_DIV(storey->inputs, storey->radix);
     OZ_CL_LAUNCH(cl, kernel, oz_cl_groups_2d(groups, sets, items), OZ_CL_MATRIX(matrix),
                  BY_VALUE(*storey), oz_cl_int(oz_first_shear(storey)), oz_cl_uint(shears),
-                 oz_cl_uint(batch), CHANGES(changes), oz_cl_buffer(output),
+                 oz_cl_uint(batch), CHANGES(changes), oz_cl_buffer(output), oz_cl_buffer(coarse),
                  oz_cl_local(input_bytes(items, batch)));
 }
 
@@ -125,7 +115,6 @@ static void mark(oz_backend *backend, const oz_matrix *matrix, const oz_buffer *
 }
 
 const oz_drift_ops oz_cl_drift_ops = {.broad_level = broad_level,
-                                      .coarsen = coarsen,
                                       .tree = tree,
                                       .ridge_sums = ridge_sums,
                                       .climb = climb,

@@ -117,7 +117,10 @@ static oz_storey shape_storey(const oz_forest *forest, const oz_tree *tree, unsi
     const int32_t last = oz_floor_div(tree->first_path + (int32_t)tree->paths - 1, above);
     const double steps = OZ_MIN(set_rows, forest->rows) - 1;
     const uint32_t before = (uint32_t)ceil(fmax(slope_of(last, set_rows), 0) * steps) + PATH_SLACK;
-    const uint32_t after = (uint32_t)ceil(fmax(-slope_of(first, set_rows), 0) * steps) + PATH_SLACK;
+    /* The lowest storey also makes the next octave's copy of the tile. */
+    const double fall =
+        storey ? -slope_of(first, set_rows) * steps : -oz_floor_div(first, radix) * steps;
+    const uint32_t after = (uint32_t)ceil(fmax(fall, 0)) + PATH_SLACK;
     return (oz_storey){.radix = radix,
                        .first_path = first,
                        .paths = (uint32_t)(last - first + 1),

@@ -7,6 +7,7 @@
 /* In deviations of a block. Noise exceeds each in about one block of 10^5. */
 static const double most_bend = 1.3;
 static const double most_dips = 58;
+static const double least_step = 0.03;
 static const double outlier_z = 3.5;
 static const double eighth_z = -1.15;
 
@@ -23,7 +24,8 @@ static oz_broad_rule make_broad_rule(const oz_scan *scan)
                                (float)oz_ratio_quantile(rows * noise->shape, OZ_EXACT, outlier_z),
                            .scale = (float)(1 / oz_ratio_quantile(shape, OZ_EXACT, rank_z)),
                            .bend = (float)(most_bend / sqrt(shape)),
-                           .dips = (float)(most_dips / shape)};
+                           .dips = (float)(most_dips / shape),
+                           .step = (float)fmax(least_step, 4 / sqrt(shape))};
 }
 
 void oz_open_scan(oz_scan *scan, oz_tile *tile, oz_buffer *values)

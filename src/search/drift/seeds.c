@@ -35,12 +35,13 @@ static oz_matrix octave_matrix(const oz_scan *scan, unsigned octave)
 }
 
 static void grow_tree(const oz_scan *scan, const oz_tree *tree, octave_rule rule,
-                      oz_changes changes)
+                      oz_changes changes, oz_buffer *coarse)
 {
     oz_backend *backend = scan->tile->backend;
     const oz_drift_buffers *work = &scan->tile->work->drift;
     const oz_forest *forest = &scan->forest;
-    const uint32_t sweep = (uint32_t)(forest->octaves[tree->octave].most_slope * forest->rows) + 8;
+    const uint32_t sweep =
+        (uint32_t)(forest->octaves[tree->octave].most_slope * forest->rows) + 2 * OZ_TREE_ROWS;
     oz_matrix input = octave_matrix(scan, tree->octave);
     for (unsigned i = 0; i < forest->storeys; i++) {
         const uint32_t above = forest->storeys - 1 - i;
@@ -50,7 +51,7 @@ static void grow_tree(const oz_scan *scan, const oz_tree *tree, octave_rule rule
         /* Whatever the storeys above may read has to be fresh. */
         changes.reach = sweep + above * (sweep + OZ_TREE_CHUNK);
         oz_buffer *output = above ? work->sums[i % 2] : work->cells;
-        backend->drift->tree(backend, &input, &storey, &changes, output);
+        backend->drift->tree(backend, &input, &storey, &changes, output, i ? NULL : coarse);
         input = (oz_matrix){.values = output,
                             .rows = OZ_CEIL_DIV(storey.inputs, storey.radix) * storey.paths,
                             .bins = storey.starts};
@@ -66,13 +67,12 @@ static void grow_forest(const oz_scan *scan, oz_changes changes)
     const oz_tree *tree = forest->trees;
     for (unsigned octave = 0; octave < forest->octave_count; octave++) {
         changes.column_bits = forest->octaves[octave].column_bits;
-        if (changes.column_bits) {
-            const oz_matrix finer = octave_matrix(scan, octave - 1);
-            backend->drift->coarsen(backend, &finer, &changes, work->coarse[octave]);
-        }
         const octave_rule rule = rule_of(scan, &forest->octaves[octave]);
-        for (; tree < forest->trees + forest->tree_count && tree->octave == octave; tree++)
-            grow_tree(scan, tree, rule, changes);
+        oz_buffer *coarse = octave + 1 < forest->octave_count ? work->coarse[octave + 1] : NULL;
+        for (; tree < forest->trees + forest->tree_count && tree->octave == octave; tree++) {
+            grow_tree(scan, tree, rule, changes, coarse);
+            coarse = NULL;
+        }
     }
 }
 

@@ -11,7 +11,9 @@ enum {
 };
 
 static const double worth_of_drift = 9; /* in SNR squared: what noise seldom gains by one */
+/* In deviations of noise, which seldom gives as much. */
 static const double rough_scatter = 2.2;
+static const double rough_offset = 1;
 static const double comb_gain = 2.5;
 
 static double sweep_of(const oz_ridge *ridge)
@@ -86,17 +88,32 @@ static int compare_doubles(const void *a, const void *b)
     return OZ_COMPARE(*(const double *)a, *(const double *)b);
 }
 
-/* The deviation of the flanks' SNRs, from their median size. In noise it is about 1. */
-static double flank_scatter(const oz_scan *scan, const oz_lead *lead, const oz_ridge_sum *flanks)
+/* Of the SNRs of every `step`-th flank that lies mostly in the tile. 0 if there are too few. */
+static double flank_median(const oz_scan *scan, const oz_lead *lead, const oz_ridge_sum *flanks,
+                           size_t step, bool by_size)
 {
-    double sizes[FLANKS];
+    double values[FLANKS];
     size_t count = 0;
-    for (size_t i = 0; i < FLANKS; i++) {
-        sizes[count] = fabs(oz_ridge_snr(scan, flanks[i]));
-        count += flanks[i].cells > lead->sum.cells / 2;
+    for (size_t i = 0; i < FLANKS / step; i++) {
+        const double snr = oz_ridge_snr(scan, flanks[i * step]);
+        values[count] = by_size ? fabs(snr) : snr;
+        count += flanks[i * step].cells > lead->sum.cells / 2;
     }
-    qsort(sizes, count, sizeof *sizes, compare_doubles);
-    return count < FLANKS / 3 ? 1 : sizes[(count - 1) / 2] / 0.6745;
+    qsort(values, count, sizeof *values, compare_doubles);
+    return count < FLANKS / step / 3 ? 0 : values[(count - 1) / 2];
+}
+
+/* Where the flanks show that the level or the gains are off, the lead must stand out from them. */
+static bool stands_out(const oz_scan *scan, const oz_lead *lead, const oz_ridge_sum *flanks)
+{
+    const double scatter = flank_median(scan, lead, flanks, 1, true) / 0.6745;
+    const double offset = fmax(flank_median(scan, lead, flanks, 2, false),
+                               flank_median(scan, lead, flanks + 1, 2, false));
+    const double snr = (lead->snr - (offset > rough_offset ? offset : 0)) /
+                       (scatter > rough_scatter ? scatter : 1);
+    oz_ridge_sum believed = lead->sum;
+    believed.excess *= (float)(snr / lead->snr);
+    return oz_is_significant(scan, believed);
 }
 
 /* Strip by strip, a plateau fits no better than as a whole. Separate lines do. */
@@ -208,7 +225,8 @@ static bool is_in_range(const oz_scan *scan, oz_lead *lead)
 {
     const double most = scan->tile->grid->most_slope;
     const double surplus = fabsf(lead->ridge.slope) - most;
-    const double error = (1 + lead->ridge.width * fmin(8 / lead->snr, 1)) / (lead->ridge.rows - 1);
+    const double steps = lead->ridge.rows - 1;
+    const double error = 1 / steps + fmin(lead->ridge.width * 8 / lead->snr / steps, most / 2);
     if (surplus > 0 && surplus <= error)
         lead->ridge = oz_turn_ridge(lead->ridge, copysign(most, lead->ridge.slope));
     return surplus <= error;
@@ -224,10 +242,7 @@ static oz_verdict judge(const oz_scan *scan, const oz_ridge_sum *evidence, oz_le
         return OZ_BURST;
     if (is_comb(scan, &whole, flanks + FLANKS))
         return OZ_COMB;
-    const double scatter = flank_scatter(scan, &whole, flanks);
-    oz_ridge_sum believed = whole.sum;
-    believed.excess /= scatter > rough_scatter ? (float)scatter : 1;
-    if (!oz_is_significant(scan, believed))
+    if (!stands_out(scan, &whole, flanks))
         return OZ_ROUGH;
     if (!is_in_range(scan, lead))
         return OZ_BEYOND;
