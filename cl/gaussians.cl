@@ -1,6 +1,8 @@
-/* The screen for Gaussians. A group reads a tile into local memory, and then each of its first
- * work-items takes one bin. Two quick bounds leave few centres to be fitted.
- * Needs series.cl, MAX_GROUP, SUM_MARGIN and FIT_MARGIN. */
+/* The screen for Gaussians. A group reads a tile into local memory. Each of its first work-items
+ * takes one bin, and lists it if a quick bound leaves any centre. The whole group then shares
+ * those. Needs series.cl, GAUSSIAN_GROUP, SUM_MARGIN and FIT_MARGIN. */
+
+#define ITEMS_PER_BIN 8
 
 typedef struct {
     uint reach;
@@ -23,16 +25,18 @@ int2 around(int centre, int reach, int points)
 }
 
 /* The mark that a centre earns, or 0. `near` is the weighted mean of its core. */
-float fit_centre(const profile *z, const gaussian_test *test, constant float *shape, int centre,
-                 float near)
+float fit_centre(const profile *z, const gaussian_test *test, global const float *restrict shape,
+                 int centre, float near)
 {
     const int2 skirt = around(centre, 2 * test->reach, z->points);
     float far = 0.0f;
+#pragma unroll 8
     for (int i = 0; i < z->points; i++)
         far += i < skirt.x || i >= skirt.y ? z->values[i * z->pitch] : 0.0f;
     const float scale = (z->points - (skirt.y - skirt.x)) / far;
     const float height = fmax(near * scale - 1.0f, 0.0f);
     float misfit = 0.0f, flat = 0.0f;
+#pragma unroll 4
     for (int i = 0; i < z->points; i++) {
         const float rise = height * shape[abs(i - centre)];
         const float seen = z->values[i * z->pitch] * scale - 1.0f;
@@ -47,68 +51,103 @@ float fit_centre(const profile *z, const gaussian_test *test, constant float *sh
     return misfit <= test->most_misfit && flat >= test->least_flat_misfit ? flat : 0.0f;
 }
 
-float screen_profile(const profile *z, const gaussian_test *test, constant float *shape)
+/* Less than the sum of the points outside a skirt, in means, whatever the rounding. */
+float least_far_sum(const profile *z, float skirt_sum)
+{
+    const float count = z->points;
+    return count * (1.0f - SUM_MARGIN - 2.0f * count * FLT_EPSILON) - skirt_sum * z->scale;
+}
+
+/* The first and the last centre that may pass. */
+int2 bound_centres(const profile *z, const gaussian_test *test)
 {
     float highest = 0.0f, squares = 0.0f;
+#pragma unroll 8
     for (int i = 0; i < z->points; i++) {
         const float value = z->values[i * z->pitch] * z->scale;
         highest = fmax(highest, value);
         squares += value * value;
     }
+    int2 centres = (int2)(INT_MAX, -1);
     if (!(highest * (1.0f + SUM_MARGIN) > test->least_point))
-        return 0.0f;
+        return centres;
 
     /* With all variances at 1, the flat misfit could only be higher. It is then a quadratic in
      * 1 / baseline, whose root is the highest baseline that can pass. */
-    const float count = z->points;
-    squares *= (1.0f + FIT_MARGIN / 8) / count;
+    squares *= (1.0f + FIT_MARGIN / 8) / z->points;
     const float least_spread = test->least_flat_misfit * (1.0f - FIT_MARGIN) / test->weight;
-    const float most_baseline =
-        least_spread > 1.0f ? squares / (1.0f + sqrt(1.0f + squares * (least_spread - 1.0f)))
-                            : INFINITY;
-    /* More than the running sum can be out by. */
-    const float doubt = count * (SUM_MARGIN + 2.0f * count * FLT_EPSILON);
-    const float least_near = (1.0f + test->least_height) * (1.0f - SUM_MARGIN);
+    const int first = test->first_centre, last = first + test->centres - 1, arm = 2 * test->reach;
+    if (!(least_spread > 1.0f))
+        return (int2)(first, last);
+    const float most_baseline = squares / (1.0f + sqrt(1.0f + squares * (least_spread - 1.0f)));
 
-    float skirt_sum = 0.0f, mark = 0.0f;
-    int2 summed = 0;
-    for (int centre = test->first_centre; centre < test->first_centre + test->centres; centre++) {
-        const int2 skirt = around(centre, 2 * test->reach, z->points);
-#pragma unroll 1
-        for (; summed.y < skirt.y; summed.y++)
-            skirt_sum += z->values[summed.y * z->pitch];
-#pragma unroll 1
-        for (; summed.x < skirt.x; summed.x++)
-            skirt_sum -= z->values[summed.x * z->pitch];
-        const float far = count - doubt - skirt_sum * z->scale; /* too low */
-        const float far_count = z->points - (skirt.y - skirt.x);
-        if (!(far <= most_baseline * far_count))
-            continue;
-        const int2 core = around(centre, test->reach, z->points);
-        float near = 0.0f, weights = 0.0f;
-        for (int i = core.x; i < core.y; i++) {
-            const float weight = shape[abs(i - centre)];
-            near += weight * z->values[i * z->pitch];
-            weights += weight;
-        }
-        if (near * z->scale * far_count >= least_near * far * weights)
-            mark = fmax(mark, fit_centre(z, test, shape, centre, near / weights));
+    const int2 before = around(first - 1, arm, z->points);
+    float skirt_sum = 0.0f, far_count = z->points - (before.y - before.x);
+    for (int i = before.x; i < before.y; i++)
+        skirt_sum += z->values[i * z->pitch];
+#pragma unroll 4
+    for (int centre = first; centre <= last; centre++) {
+        const bool gains = centre + arm<z->points, loses = centre> arm;
+        const float gained = z->values[min(centre + arm, z->points - 1) * z->pitch];
+        const float lost = z->values[max(centre - arm - 1, 0) * z->pitch];
+        skirt_sum += (gains ? gained : 0.0f) - (loses ? lost : 0.0f);
+        far_count += (loses ? 1.0f : 0.0f) - (gains ? 1.0f : 0.0f);
+        if (least_far_sum(z, skirt_sum) <= most_baseline * far_count)
+            centres = (int2)(min(centres.x, centre), centre);
     }
-    return mark;
+    return centres;
 }
 
-kernel void screen_gaussians(SERIES_PARAMETERS, gaussian_test test, constant float *shape,
-                             MARK_PARAMETERS, local float *tile)
+float screen_centre(const profile *z, const gaussian_test *test, global const float *restrict shape,
+                    int centre)
 {
-    local float means[MAX_GROUP];
+    const int2 skirt = around(centre, 2 * test->reach, z->points);
+    float skirt_sum = 0.0f, near = 0.0f, weights = 0.0f;
+    for (int away = -2 * (int)test->reach; away <= 2 * (int)test->reach; away++) {
+        const int i = clamp(centre + away, 0, z->points - 1);
+        const float exists = i == centre + away ? 1.0f : 0.0f, value = z->values[i * z->pitch];
+        skirt_sum += exists * value;
+        if (abs(away) <= test->reach) {
+            const float weight = exists * shape[min((int)abs(away), z->points - 1)];
+            near += weight * value;
+            weights += weight;
+        }
+    }
+    const float far_count = z->points - (skirt.y - skirt.x);
+    const float least_near = (1.0f + test->least_height) * (1.0f - SUM_MARGIN);
+    if (!(near * z->scale * far_count >= least_near * least_far_sum(z, skirt_sum) * weights))
+        return 0.0f;
+    return fit_centre(z, test, shape, centre, near / weights);
+}
+
+kernel void screen_gaussians(SERIES_PARAMETERS, gaussian_test test,
+                             global const float *restrict shape, MARK_PARAMETERS, local float *tile)
+{
+    local float means[GAUSSIAN_GROUP];
+    local ushort4 list[GAUSSIAN_GROUP]; /* bin, first centre, last centre */
+    local uint listed;
     const matrix m = MATRIX;
-    const uint item = get_local_id(0);
-    const line l = tile_line(m, plane_pitch, &s, get_group_id(0), item % s.tile_bins);
+    const uint item = get_local_id(0), own_bin = item % s.tile_bins;
+    const line l = tile_line(m, plane_pitch, &s, get_group_id(0), own_bin);
+    if (item == 0)
+        listed = 0;
     survey_tile(&l, &s, means, true, tile);
     if (item < s.tile_bins && means[item] > 0.0f) {
         const profile z = {tile + item, s.tile_bins, s.points, 1.0f / means[item]};
-        const float mark = screen_profile(&z, &test, shape);
+        const int2 centres = bound_centres(&z, &test);
+        if (centres.y >= 0)
+            list[atomic_inc(&listed)] = (ushort4)(item, centres.x, centres.y, 0);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (uint task = item; task < listed * ITEMS_PER_BIN; task += get_local_size(0)) {
+        const ushort4 entry = list[task / ITEMS_PER_BIN];
+        const profile z = {tile + entry.x, s.tile_bins, s.points, 1.0f / means[entry.x]};
+        float mark = 0.0f;
+        for (int centre = entry.y + task % ITEMS_PER_BIN; centre <= entry.z;
+             centre += ITEMS_PER_BIN)
+            mark = fmax(mark, screen_centre(&z, &test, shape, centre));
         if (mark > 0.0f)
-            raise_mark(marks, any_mark, l.number, mark);
+            raise_mark(marks, any_mark, l.number + (entry.x - own_bin) * s.segments, mark);
     }
 }

@@ -44,6 +44,34 @@ static inline oz_segment oz_segment_at(const oz_series *series, uint32_t number)
                         oz_segment_start(series, segment)};
 }
 
+/* The floats of a buffer, as one segment. */
+static inline oz_series oz_lone_segment(const oz_buffer *values, uint32_t points)
+{
+    return (oz_series){.matrix = {values, points, 1},
+                       .planes = 1,
+                       .bins = 1,
+                       .sum_rows = 1,
+                       .points = points,
+                       .segments = 1};
+}
+
+/* Row r of the matrix is added to point (first_row + r) / sum_rows, in order, and the first row of
+ * a point overwrites it. No power counts for more than `most`. A cell is blank, and counts as 1, if
+ * its row is dead or its bin's penalty exceeds 1. With a level_scale above 0, powers are multiplied
+ * by that and by their level, and blank cells count as 0. */
+typedef struct {
+    oz_matrix matrix;           /* has a level */
+    const oz_buffer *penalties; /* at least 1 each */
+    uint32_t sum_rows, first_row;
+    float most, level_scale;
+} oz_condensing;
+
+/* How many points it adds to. */
+static inline uint32_t oz_condensed_points(const oz_condensing *c)
+{
+    return OZ_CEIL_DIV(c->first_row % c->sum_rows + c->matrix.rows, c->sum_rows);
+}
+
 /* Both start as zeros. A screen raises the float of each segment that it marks, and sets the
  * uint32_t `any` to 1. It writes nothing else, so quiet data cost no memory traffic. */
 typedef struct {
@@ -117,6 +145,8 @@ typedef struct {
 } oz_gaussian_test;
 
 typedef struct oz_series_ops {
+    /* `points` has rows as wide as the matrix's. */
+    void (*condense)(oz_backend *, const oz_condensing *, oz_buffer *points);
     /* The points of `count` segments from the number `first`, `pitch` floats apart, with zeros
      * between. */
     void (*gather)(oz_backend *, const oz_series *, uint32_t first, uint32_t count, uint32_t pitch,

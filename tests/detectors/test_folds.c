@@ -90,6 +90,13 @@ static bool note_pulse(void *context, const oz_sighting *sighting, const oz_puls
     oz_fold_profile(&pulse->best, sighting->points, t->z);
     if (t->z[pulse->best.phase] != pulse->best.peak)
         ck_abort_msg("the profile has another peak");
+    uint32_t *places = (uint32_t *)t->scores;
+    oz_fold_places(&pulse->best, places);
+    double sum = 0;
+    for (uint32_t i = 0; i < pulse->best.sums; i++)
+        sum += sighting->points[places[i]];
+    if (!(fabs(sum / pulse->best.peak - 1) < 1e-12))
+        ck_abort_msg("the places have another sum");
     t->numbers[t->count] = field_check_sighting(&t->f, sighting);
     t->pulses[t->count++] = *pulse;
     if (t->raises)

@@ -67,6 +67,55 @@ static size_t count_marks(const field *f, oz_marks marks)
     return count;
 }
 
+/* ---- Condensing ---- */
+
+static void check_condensing(oz_backend *backend, uint32_t bins, uint32_t sum_rows, float scale)
+{
+    field f = field_of_noise((field_shape){1, bins - 3, 11, 1, 1, true}, bins);
+    float *penalties = test_memory(bins * sizeof *penalties);
+    for (uint32_t bin = 0; bin < bins; bin++)
+        penalties[bin] = bin == 0 ? 2 : bin + 2 >= bins ? INFINITY : 1;
+    field_upload(&f);
+    const uint32_t rows = f.series.matrix.rows, points = OZ_CEIL_DIV(2 * rows, sum_rows);
+    const size_t bytes = (size_t)points * bins * sizeof(float);
+    oz_buffer *sums = test_blank(bytes);
+    oz_condensing twice = {f.series.matrix,
+                           test_upload(penalties, bins * sizeof *penalties),
+                           sum_rows,
+                           0,
+                           2.5F,
+                           scale};
+    for (; twice.first_row < 2 * rows; twice.first_row += rows)
+        backend->series->condense(backend, &twice, sums);
+
+    const float *found = test_download(sums, bytes);
+    for (size_t cell = 0; cell < (size_t)points * bins; cell++) {
+        const size_t bin = cell % bins, first = cell / bins * sum_rows;
+        double sum = 0;
+        for (size_t at = first; at < OZ_MIN(first + sum_rows, 2 * (size_t)rows); at++) {
+            const double gain = f.gains[at % rows], level = f.level[bin];
+            if (gain == 0 || penalties[bin] > 1)
+                sum += scale == 0;
+            else
+                sum += fmin(f.values[at % rows * bins + bin] / gain / level, 2.5) *
+                       (scale > 0 ? scale * level : 1);
+        }
+        if (!is_near(found[cell], sum))
+            ck_abort_msg("cell %zu has %g, not %g", cell, found[cell], sum);
+    }
+}
+
+START_TEST(rows_are_condensed_across_calls)
+{
+    oz_backend *backend = test_open();
+    if (!backend)
+        return;
+    check_condensing(backend, 4, 1, 0);
+    check_condensing(backend, 4099, 4, 0);
+    check_condensing(backend, 37, 100, 3000);
+}
+END_TEST
+
 /* ---- Triplets ---- */
 
 /* Returns how many there are, up to `most`. */
@@ -267,6 +316,7 @@ START_TEST(the_kernels_keep_to_their_memory)
         return;
     ck_assert_uint_gt(check_triplets_of(backend, (field_shape){1, 9, 40, 1, 2, true}, 1.9), 0);
     check_gaussians(backend, &gaussian_cases[0]);
+    check_condensing(backend, 9, 4, 0);
 }
 END_TEST
 
@@ -275,6 +325,7 @@ Suite *series_suite(void)
     Suite *suite = suite_create("series");
     for (test_device device = 0; device < TEST_DEVICES; device++) {
         TCase *tcase = test_device_case(suite, device);
+        tcase_add_test(tcase, rows_are_condensed_across_calls);
         tcase_add_test(tcase, triplets_in_noise_are_the_plain_ones);
         tcase_add_test(tcase, a_burst_is_no_triplet_but_a_wide_middle_is_two);
         tcase_add_test(tcase, gaussians_are_the_plain_ones);

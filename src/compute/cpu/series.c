@@ -1,9 +1,10 @@
-/* Reading segments, and the screen for triplets. */
+/* Making and reading segments, and the screen for triplets. */
 #include "compute/cpu/series.h"
 
 #include <string.h>
 
 enum {
+    RUN_BINS = 4096,
     MAX_HIGHS = 1024 /* of a segment; one with more is marked unseen */
 };
 
@@ -61,6 +62,47 @@ static void gather(oz_backend *backend, const oz_series *series, uint32_t first,
         for (uint32_t point = 0; point < pitch; point++)
             *to++ = point < series->points ? point_of(&line, point) : 0;
     }
+}
+
+typedef struct {
+    const oz_condensing *condensing;
+    float *points;
+} condensing_job;
+
+/* A task takes one point of a run of bins. */
+OZ_INLINE void condense_run(void *context, size_t index, unsigned worker)
+{
+    (void)worker;
+    const condensing_job *job = context;
+    const oz_condensing *c = job->condensing;
+    const oz_cpu_matrix matrix = oz_cpu_matrix_of(&c->matrix);
+    const size_t runs = OZ_CEIL_DIV(matrix.bins, RUN_BINS), first_bin = index % runs * RUN_BINS;
+    const size_t end_bin = OZ_MIN(first_bin + RUN_BINS, matrix.bins);
+    const size_t point = c->first_row / c->sum_rows + index / runs, start = point * c->sum_rows;
+    const float *restrict penalties = oz_cpu_data(c->penalties);
+    const float most = c->most, scale = c->level_scale, blank = scale > 0 ? 0.0F : 1.0F;
+    float *restrict sums = job->points + point * matrix.bins;
+    if (start >= c->first_row)
+        memset(sums + first_bin, 0, (end_bin - first_bin) * sizeof *sums);
+    for (size_t at = OZ_MAX(start, c->first_row);
+         at < OZ_MIN(start + c->sum_rows, c->first_row + matrix.rows); at++) {
+        const oz_cpu_row row = oz_cpu_row_of(&matrix, at - c->first_row);
+        const float open = row.gain == 0 ? 0.0F : 1.0F;
+        for (size_t bin = first_bin; bin < end_bin; bin++) {
+            const float level = row.level[bin], power = row.values[bin] / (row.gain * level);
+            const float value = OZ_MIN(power, most) * (scale > 0 ? level * scale : 1);
+            sums[bin] += penalties[bin] <= open ? value : blank;
+        }
+    }
+}
+OZ_CPU_TASK(condense_run)
+
+static void condense(oz_backend *backend, const oz_condensing *condensing, oz_buffer *points)
+{
+    condensing_job job = {condensing, oz_cpu_data(points)};
+    oz_cpu_run(backend, &condense_run_task, &job,
+               (size_t)oz_condensed_points(condensing) *
+                   OZ_CEIL_DIV(condensing->matrix.bins, RUN_BINS));
 }
 
 /* Rounding leaves in doubt whether the points between these are high. */
@@ -134,6 +176,7 @@ static void screen_triplets(oz_backend *backend, const oz_series *series, float 
 }
 
 const oz_series_ops oz_cpu_series_ops = {
+    .condense = condense,
     .gather = gather,
     .screen_triplets = screen_triplets,
     .screen_gaussians = oz_cpu_screen_gaussians,

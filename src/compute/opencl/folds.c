@@ -4,13 +4,13 @@
 enum {
     WIDE_GROUP = 128,
     NARROW_GROUP = 256,
-    LONG_GROUP = 256,
+    LONG_GROUP = 512,
     MAX_TILE_BINS = 64,
     WIDE_BINS = 4,
     LANE_STEP = 32,    /* words in a row of memory banks */
     FEWEST_TEAMS = 8,  /* that a tile should leave room for */
-    LONG_TEAMS = 2,    /* their memory is taken from the cache */
-    LONG_ROUNDS = 14,  /* periods for each team of a long segment */
+    LONG_TEAMS = 4,    /* their memory is taken from the cache */
+    LONG_ROUNDS = 7,   /* periods for each team of a long segment */
     FEWEST_ROUNDS = 4, /* that repay reading a tile */
     GROUPS_PER_UNIT = 32,
     LONG_SEGMENTS = 64, /* gathered at once */

@@ -3,6 +3,7 @@ KERNEL_FILES = \
 	cl/bins.cl \
 	cl/bundles.cl \
 	cl/chirp.cl \
+	cl/condense.cl \
 	cl/dechirp.cl \
 	cl/dialect.cl \
 	cl/drift_level.cl \

@@ -1,4 +1,4 @@
-/* Reading segments, and the screens for triplets and Gaussians. */
+/* Making and reading segments, and the screens for triplets and Gaussians. */
 #include "compute/opencl/series.h"
 
 enum {
@@ -8,15 +8,15 @@ enum {
     TILE_CELLS = 1 << 17,    /* the most that a tile should read */
     TILES_PER_UNIT = 8,      /* keep the device busy */
     SECTOR_BINS = 8,         /* a narrower tile wastes most of each read */
-    OTHER_LOCAL_BYTES = 1280 /* beside a tile of Gaussians */
+    OTHER_LOCAL_BYTES = 1792 /* beside a tile of Gaussians */
 };
 
 static oz_cl_kernel *kernel_named(oz_cl *cl, const char *name)
 {
-    oz_cl_program *program =
-        oz_cl_get_program(cl, "matrix.cl series.cl gather.cl triplets.cl gaussians.cl",
-                          "-DMAX_GROUP=%d -DMAX_HIGHS=%d -DSUM_MARGIN=%af -DFIT_MARGIN=%af",
-                          MAX_GROUP, MAX_HIGHS, OZ_SUM_MARGIN, OZ_FIT_MARGIN);
+    oz_cl_program *program = oz_cl_get_program(
+        cl, "matrix.cl series.cl condense.cl gather.cl triplets.cl gaussians.cl",
+        "-DMAX_GROUP=%d -DGAUSSIAN_GROUP=%d -DMAX_HIGHS=%d -DSUM_MARGIN=%af -DFIT_MARGIN=%af",
+        MAX_GROUP, GAUSSIAN_GROUP, MAX_HIGHS, OZ_SUM_MARGIN, OZ_FIT_MARGIN);
     return oz_cl_get_kernel(cl, program, name);
 }
 
@@ -30,6 +30,16 @@ static uint32_t choose_tile_bins(const oz_cl *cl, const oz_series *series, size_
             oz_cl_tile_count(series, bins) < TILES_PER_UNIT * cl->base.info.compute_units))
         bins /= 2;
     return bins;
+}
+
+static void condense(oz_backend *backend, const oz_condensing *c, oz_buffer *points)
+{
+    oz_cl *cl = oz_cl_of(backend);
+    oz_cl_kernel *kernel = kernel_named(cl, "condense_rows");
+    OZ_CL_LAUNCH(cl, kernel, oz_cl_items(kernel, (size_t)oz_condensed_points(c) * c->matrix.bins),
+                 OZ_CL_MATRIX(&c->matrix), oz_cl_buffer(c->penalties), oz_cl_uint(c->sum_rows),
+                 oz_cl_uint(c->first_row), oz_cl_float(c->most), oz_cl_float(c->level_scale),
+                 oz_cl_buffer(points));
 }
 
 static void gather(oz_backend *backend, const oz_series *series, uint32_t first, uint32_t count,
@@ -71,6 +81,7 @@ static void screen_gaussians(oz_backend *backend, const oz_series *series,
 }
 
 const oz_series_ops oz_cl_series_ops = {
+    .condense = condense,
     .gather = gather,
     .screen_triplets = screen_triplets,
     .screen_gaussians = screen_gaussians,

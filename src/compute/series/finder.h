@@ -130,5 +130,7 @@ ozma_status oz_find_pulses(oz_finder *finder, const oz_series *series, const oz_
 
 /* Writes fold->width values. `profile` has room for half of the segment's points. */
 void oz_fold_profile(const oz_fold *fold, const double *points, double *profile);
+/* Writes the fold->sums points that make up its peak. */
+void oz_fold_places(const oz_fold *fold, uint32_t *places);
 
 #endif

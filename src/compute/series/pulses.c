@@ -33,6 +33,16 @@ void oz_fold_profile(const oz_fold *fold, const double *points, double *profile)
         halve(profile, oz_fold_width(period) >> level);
 }
 
+void oz_fold_places(const oz_fold *fold, uint32_t *places)
+{
+    const oz_fold_period period = oz_period_of(fold->span, fold->terms);
+    for (uint32_t term = 0; term < fold->terms; term++)
+        places[term] = fold->phase + oz_fold_offset(period, term);
+    for (uint32_t level = 0, count = fold->terms; level < fold->level; level++, count *= 2)
+        for (uint32_t i = 0; i < count; i++)
+            places[count + i] = places[i] + ((oz_fold_width(period) >> level) + 1) / 2;
+}
+
 typedef struct {
     double value; /* as in oz_fold_screen's marks */
     uint32_t index;
@@ -96,13 +106,7 @@ static void fold_contenders(search *s, bool by_excess)
 {
     oz_finder *finder = s->finder;
     oz_backend *backend = finder->backend;
-    const uint32_t points = s->series->points;
-    const oz_series alone = {.matrix = {finder->gathered, points, 1},
-                             .planes = 1,
-                             .bins = 1,
-                             .sum_rows = 1,
-                             .points = points,
-                             .segments = 1};
+    const oz_series alone = oz_lone_segment(finder->gathered, s->series->points);
     oz_fold_screen screen = screen_for(s);
     screen.by_period = true;
     screen.by_excess = by_excess;
