@@ -25,7 +25,7 @@ typedef struct {
 static ozma_status choose_coarse_channel(cut *job, ozma_error *error)
 {
     const ozma_info *info = job->info;
-    oz_extent *chosen = &job->selection.coarse_channels;
+    oz_bounds *chosen = &job->selection.coarse_channels;
     if (oz_length(job->selection.antennas) > 1)
         return oz_fail(error, OZMA_ERROR_USAGE, "%s: has %u antennas: choose one with --antenna",
                        info->path, info->antennas);
@@ -43,7 +43,7 @@ static ozma_status choose_coarse_channel(cut *job, ozma_error *error)
         return oz_refuse_band(info->path,
                               first_hz + ((double)chosen->first - 0.5) * info->coarse_step_hz,
                               first_hz + ((double)chosen->end - 0.5) * info->coarse_step_hz, error);
-    *chosen = (oz_extent){(uint64_t)nearest, (uint64_t)nearest + 1};
+    *chosen = (oz_bounds){(uint64_t)nearest, (uint64_t)nearest + 1};
     return OZMA_OK;
 }
 
@@ -91,7 +91,7 @@ static ozma_status choose_band(cut *job, ozma_error *error)
 static bool keep_segments(cut *job)
 {
     const ozma_info *info = job->info;
-    const oz_extent samples = job->selection.samples;
+    const oz_bounds samples = job->selection.samples;
     ozma_segment *kept = calloc(info->segment_count + 1, sizeof *kept);
     job->output.segments = kept;
     if (!kept)
@@ -137,7 +137,7 @@ static ozma_status plan(cut *job, ozma_error *error)
 static ozma_status read_frames(cut *job, uint64_t first, uint64_t end, size_t *count,
                                ozma_error *error)
 {
-    const oz_extent samples = job->selection.samples;
+    const oz_bounds samples = job->selection.samples;
     const uint64_t total = samples.end == OZMA_UNKNOWN_LENGTH ? samples.end : oz_length(samples);
     const uint64_t done = OZ_CLAMP(first, samples.first, samples.end) - samples.first;
     const ozma_status status = oz_report_progress(job->what, done, total, error);
@@ -179,7 +179,7 @@ static void keep_channels(const cut *job, size_t count)
 
 static ozma_status copy_samples(cut *job, ozma_error *error)
 {
-    const oz_extent samples = job->selection.samples;
+    const oz_bounds samples = job->selection.samples;
     if (!keep_segments(job))
         return oz_out_of_memory(error);
     job->output.swap_iq = job->reading.swap_iq;
@@ -224,9 +224,9 @@ static ozma_status tune_frames(cut *job, oz_tuner *tuner, const char *frames, ui
 }
 
 /* The samples around the selection that have its tuning, and follow it without a gap. */
-static oz_extent surroundings(const cut *job)
+static oz_bounds surroundings(const cut *job)
 {
-    oz_extent around = {0, job->info->samples};
+    oz_bounds around = {0, job->info->samples};
     for (size_t i = 0; i < job->info->segment_count; i++) {
         uint64_t edge = job->info->segments[i].first_sample;
         if (edge <= job->selection.samples.first)
@@ -240,7 +240,7 @@ static oz_extent surroundings(const cut *job)
 /* The filters reach beyond the selection: into the recording, and past its ends into silence. */
 static ozma_status run_tuner(cut *job, oz_tuner *tuner, ozma_error *error)
 {
-    const oz_extent around = surroundings(job);
+    const oz_bounds around = surroundings(job);
     const uint64_t lead = oz_resampler_lead(tuner->resampler);
     const uint64_t real_lead = OZ_MIN(lead, job->selection.samples.first - around.first);
     uint64_t next = job->selection.samples.first - real_lead;

@@ -12,7 +12,7 @@
 static const double slack = 1e-3;
 
 /* Every row that the time overlaps. */
-static ozma_status select_rows(const ozma_info *info, const ozma_export *what, oz_extent *rows,
+static ozma_status select_rows(const ozma_info *info, const ozma_export *what, oz_bounds *rows,
                                ozma_error *error)
 {
     const ozma_spectrogram *whole = &info->spectrogram;
@@ -21,12 +21,12 @@ static ozma_status select_rows(const ozma_info *info, const ozma_export *what, o
     if (first >= (double)whole->rows)
         return oz_fail(error, OZMA_ERROR_USAGE, "%s: --from lies past its end, at %.9g s",
                        info->path, (double)whole->rows * whole->row_s);
-    *rows = (oz_extent){(uint64_t)first, (uint64_t)fmax(end, first + 1)};
+    *rows = (oz_bounds){(uint64_t)first, (uint64_t)fmax(end, first + 1)};
     return OZMA_OK;
 }
 
 static ozma_status copy_powers(const ozma_recording *recording, const ozma_export *what,
-                               oz_extent rows, oz_extent bins, oz_spectrogram_writer *writer,
+                               oz_bounds rows, oz_bounds bins, oz_spectrogram_writer *writer,
                                ozma_error *error)
 {
     const uint64_t piece_bins = OZ_MIN(oz_length(bins), PIECE_CELLS);
@@ -61,8 +61,8 @@ ozma_status oz_extract_spectrogram(const ozma_recording *recording, const ozma_e
         what->antennas.first + what->antennas.count > 1)
         return oz_fail(error, OZMA_ERROR_USAGE, "%s: a spectrogram has no --channel or --antenna",
                        info.path);
-    oz_extent rows;
-    oz_extent bins;
+    oz_bounds rows;
+    oz_bounds bins;
     ozma_status status = select_rows(&info, what, &rows, error);
     if (status == OZMA_OK)
         status = oz_select_bins(info.path, &info.spectrogram, what, &bins, error);

@@ -95,7 +95,7 @@ static ozma_status plan_product(const oz_products *plan, const ozma_spectrum_opt
 
 static void drop_what_is_unused(oz_products *plan)
 {
-    oz_extent coarse = {UINT64_MAX, 0};
+    oz_bounds coarse = {UINT64_MAX, 0};
     uint64_t samples = 0;
     for (const oz_product *p = plan->products; p < plan->products + plan->product_count; p++) {
         coarse.first = OZ_MIN(coarse.first, p->kept.first / p->bins);
@@ -200,7 +200,7 @@ ozma_status oz_plan_products(oz_products *plan, const ozma_info *info,
 
 uint64_t oz_total_samples(const oz_products *plan)
 {
-    const oz_extent samples = plan->selection.samples;
+    const oz_bounds samples = plan->selection.samples;
     return samples.end == OZMA_UNKNOWN_LENGTH ? samples.end : oz_length(samples) * part_count(plan);
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     oz_transform_spec spec;
     uint32_t bins; /* of a coarse channel */
     uint64_t row_samples;
-    oz_extent kept; /* bins, counted over all coarse channels */
+    oz_bounds kept; /* bins, counted over all coarse channels */
     ozma_info output;
     /* What is written at once. With several parts, the rows are those of a whole span. */
     uint32_t panel_rows, panel_parts;
@@ -35,7 +35,7 @@ typedef struct {
 
 /* One span of one coarse channel of one antenna. */
 typedef struct {
-    oz_extent samples;
+    oz_bounds samples;
     unsigned antenna, coarse;
 } oz_visit;
 

@@ -18,27 +18,27 @@ struct oz_scribe {
     ozma_error error;
 };
 
-static oz_extent overlap(oz_extent a, oz_extent b)
+static oz_bounds overlap(oz_bounds a, oz_bounds b)
 {
     const uint64_t first = OZ_MAX(a.first, b.first);
-    return (oz_extent){first, OZ_CLAMP(a.end, first, OZ_MAX(b.end, first))};
+    return (oz_bounds){first, OZ_CLAMP(a.end, first, OZ_MAX(b.end, first))};
 }
 
-static oz_extent bins_of(const oz_panel *panel, uint64_t first_part, uint64_t parts)
+static oz_bounds bins_of(const oz_panel *panel, uint64_t first_part, uint64_t parts)
 {
     const uint64_t width = panel->sheet->product->bins;
     const uint64_t first = (panel->first_coarse + first_part) * width;
-    return (oz_extent){first, first + parts * width};
+    return (oz_bounds){first, first + parts * width};
 }
 
 /* Packs these bins of the panel, row after row. */
-static void join(const oz_panel *panel, oz_extent bins, float *to)
+static void join(const oz_panel *panel, oz_bounds bins, float *to)
 {
     const oz_product *product = panel->sheet->product;
     for (size_t row = 0; row < panel->rows; row++) {
         for (size_t part = 0; part < panel->parts; part++) {
-            const oz_extent held = bins_of(panel, part, 1);
-            const oz_extent kept = overlap(held, bins);
+            const oz_bounds held = bins_of(panel, part, 1);
+            const oz_bounds kept = overlap(held, bins);
             const float *from = panel->powers + (part * product->panel_rows + row) * product->bins;
             if (oz_length(kept) > 0)
                 memcpy(to, from + (kept.first - held.first), oz_length(kept) * sizeof *to);
@@ -50,7 +50,7 @@ static void join(const oz_panel *panel, oz_extent bins, float *to)
 static ozma_status write_panel(const oz_scribe *scribe, const oz_panel *panel, ozma_error *error)
 {
     oz_sheet *sheet = panel->sheet;
-    const oz_extent bins = overlap(bins_of(panel, 0, panel->parts), sheet->product->kept);
+    const oz_bounds bins = overlap(bins_of(panel, 0, panel->parts), sheet->product->kept);
     if (oz_length(bins) == 0)
         return OZMA_OK;
     const bool is_packed = panel->parts == 1 && oz_length(bins) == sheet->product->bins;

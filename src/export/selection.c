@@ -25,10 +25,10 @@ ozma_status oz_check_export(const ozma_export *what, ozma_error *error)
 }
 
 static ozma_status select_range(const char *path, const char *option, ozma_range range,
-                                uint64_t available, oz_extent *chosen, ozma_error *error)
+                                uint64_t available, oz_bounds *chosen, ozma_error *error)
 {
-    *chosen = range.count ? (oz_extent){range.first, (uint64_t)range.first + range.count}
-                          : (oz_extent){0, available};
+    *chosen = range.count ? (oz_bounds){range.first, (uint64_t)range.first + range.count}
+                          : (oz_bounds){0, available};
     if (chosen->end <= available)
         return OZMA_OK;
     return oz_fail(error, OZMA_ERROR_USAGE, "%s: %s counts from 0, and goes up to %" PRIu64 " here",
@@ -57,7 +57,7 @@ static ozma_status select_time(const ozma_info *info, const ozma_export *what,
     if (first >= end)
         return oz_fail(error, OZMA_ERROR_USAGE, "%s: no sample lies between --from and --to",
                        info->path);
-    selection->samples = (oz_extent){first, OZ_MIN(end, info->samples)};
+    selection->samples = (oz_bounds){first, OZ_MIN(end, info->samples)};
 
     ozma_segment segment = {0, info->center_hz, info->start_mjd};
     for (size_t i = 0; i < info->segment_count && info->segments[i].first_sample <= first; i++)
@@ -137,10 +137,10 @@ ozma_status oz_refuse_band(const char *path, double edge_hz, double other_edge_h
 }
 
 ozma_status oz_select_bins(const char *path, const ozma_spectrogram *whole, const ozma_export *what,
-                           oz_extent *bins, ozma_error *error)
+                           oz_bounds *bins, ozma_error *error)
 {
     uint64_t width = whole->coarse_bins ? whole->coarse_bins : whole->bins;
-    oz_extent coarse;
+    oz_bounds coarse;
     ozma_status status = select_range(path, "--coarse", what->coarse_channels,
                                       OZ_CEIL_DIV(whole->bins, width), &coarse, error);
     if (status != OZMA_OK)
@@ -156,11 +156,11 @@ ozma_status oz_select_bins(const char *path, const ozma_spectrogram *whole, cons
     if (from > to)
         return oz_refuse_band(path, whole->first_hz + first * whole->bin_hz,
                               whole->first_hz + last * whole->bin_hz, error);
-    *bins = (oz_extent){(uint64_t)from, (uint64_t)to + 1};
+    *bins = (oz_bounds){(uint64_t)from, (uint64_t)to + 1};
     return OZMA_OK;
 }
 
-void oz_keep_bins(ozma_info *info, oz_extent bins)
+void oz_keep_bins(ozma_info *info, oz_bounds bins)
 {
     ozma_spectrogram *kept = &info->spectrogram;
     if (kept->coarse_bins && (bins.first % kept->coarse_bins || bins.end % kept->coarse_bins))

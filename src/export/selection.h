@@ -6,16 +6,16 @@
 
 typedef struct {
     uint64_t first, end;
-} oz_extent;
+} oz_bounds;
 
-static inline uint64_t oz_length(oz_extent interval)
+static inline uint64_t oz_length(oz_bounds interval)
 {
     return interval.end - interval.first;
 }
 
 typedef struct {
-    oz_extent samples; /* a stream's end is OZMA_UNKNOWN_LENGTH */
-    oz_extent channels, coarse_channels, antennas;
+    oz_bounds samples; /* a stream's end is OZMA_UNKNOWN_LENGTH */
+    oz_bounds channels, coarse_channels, antennas;
     double center_hz, start_mjd; /* at the first sample */
 } oz_selection;
 
@@ -35,9 +35,9 @@ oz_transform_spec oz_sample_reading(const ozma_info *info);
 
 /* The bins of `whole` that the coarse channels and the band select. */
 ozma_status oz_select_bins(const char *path, const ozma_spectrogram *whole, const ozma_export *what,
-                           oz_extent *bins, ozma_error *error);
+                           oz_bounds *bins, ozma_error *error);
 /* Makes `info`, which describes a spectrogram, describe only these of its bins. */
-void oz_keep_bins(ozma_info *info, oz_extent bins);
+void oz_keep_bins(ozma_info *info, oz_bounds bins);
 ozma_status oz_refuse_band(const char *path, double edge_hz, double other_edge_hz,
                            ozma_error *error);
 

@@ -62,14 +62,17 @@ static ozma_status build(pass *work, ozma_error *error)
                         .take = take,
                         .context = work};
     work->scribe = oz_scribe_start(plan);
+    if (!work->scribe)
+        return oz_out_of_memory(error);
     for (unsigned i = 0; i < plan->product_count; i++) {
-        oz_producer *producer = &work->producers[work->producer_count++];
+        oz_producer *producer = &work->producers[i];
+        work->producer_count = i + 1;
         *producer = (oz_producer){.backend = work->backend,
                                   .sheets = &work->sheets,
                                   .scribe = work->scribe,
                                   .index = i,
                                   .lines = calloc(plan->channels, sizeof(oz_line))};
-        if (!producer->lines || !work->scribe)
+        if (!producer->lines)
             return oz_out_of_memory(error);
         const oz_transform_spec *spec = &plan->products[i].spec;
         budget.orders[i] = (oz_transform_order){spec, plan->span_samples / spec->length,
@@ -131,7 +134,7 @@ static ozma_status append(pass *work, const char *frames, size_t bytes, ozma_err
 /* Such a recording has one part, and so one visit. */
 static ozma_status read_in_sequence(pass *work, ozma_recording *recording, ozma_error *error)
 {
-    const oz_extent samples = work->plan.selection.samples;
+    const oz_bounds samples = work->plan.selection.samples;
     oz_frame_reader *reader = oz_frame_reader_create(recording, 0);
     if (!reader)
         return oz_out_of_memory(error);

@@ -10,7 +10,7 @@ static double shift_angle(const oz_tuner *tuner, uint64_t frame)
     return -2 * M_PI * ldexp((double)oz_dechirp_phase(tuner->shift, frame), -64);
 }
 
-oz_tuner *oz_tuner_create(const oz_transform_spec *reading, oz_extent channels, double center,
+oz_tuner *oz_tuner_create(const oz_transform_spec *reading, oz_bounds channels, double center,
                           double ratio)
 {
     oz_tuner *tuner = malloc(sizeof *tuner);

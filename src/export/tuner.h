@@ -7,7 +7,7 @@
 
 typedef struct {
     oz_transform_spec reading;
-    oz_extent channels;
+    oz_bounds channels;
     oz_dechirp shift;
     oz_resampler *resampler;
     uint64_t next_frame; /* from output 0; it starts below 0, and wraps round */
@@ -18,7 +18,7 @@ typedef struct {
 
 /* Moves `center`, in cycles a frame, to 0. A tone keeps its amplitude, also if it was real. The
  * first oz_resampler_lead frames come before output 0. NULL if memory is short. */
-oz_tuner *oz_tuner_create(const oz_transform_spec *reading, oz_extent channels, double center,
+oz_tuner *oz_tuner_create(const oz_transform_spec *reading, oz_bounds channels, double center,
                           double ratio);
 void oz_tuner_destroy(oz_tuner *tuner); /* takes NULL */
 /* Takes at most a piece of frames, or NULL for silence, and returns as oz_resample does. */

@@ -85,12 +85,8 @@ static double plain_cell(const host_stack *stack, int rate, int row, int bin)
     return power > BRIGHT && 3 * (company - 1) <= power - 1 ? 1 : power;
 }
 
-START_TEST(flattens_like_the_reference)
+static void check_flatten(oz_backend *backend, stack_case size)
 {
-    oz_backend *backend = test_open();
-    if (!backend)
-        return;
-    const stack_case size = cases[_i];
     const host_stack stack = random_stack(size);
     const oz_stack_shape shape = {size.rates, size.rows, size.bins + 2 * size.margin};
     const size_t lines = (size_t)size.rates * size.rows;
@@ -117,15 +113,11 @@ START_TEST(flattens_like_the_reference)
             ck_abort_msg("line %d, bin %d: %g, not %g", line, bin, powers[i], expected);
     }
 }
-END_TEST
 
-START_TEST(finds_the_references_best_paths)
+static void check_best_paths(oz_backend *backend, stack_case size)
 {
-    oz_backend *backend = test_open();
-    if (!backend)
-        return;
-    const oz_stack_shape shape = {cases[_i].rates, cases[_i].rows, cases[_i].bins};
-    const uint32_t reach = cases[_i].margin;
+    const oz_stack_shape shape = {size.rates, size.rows, size.bins};
+    const uint32_t reach = size.margin;
     const uint32_t paths = 2 * shape.rows - 1;
     const float bar = 2.5F * (float)shape.rows;
     const size_t items = (size_t)shape.rates * shape.columns;
@@ -161,15 +153,21 @@ START_TEST(finds_the_references_best_paths)
                          heights[i], choice, best);
     }
 }
+
+START_TEST(sweeps_like_the_reference)
+{
+    oz_backend *backend = test_open();
+    for (size_t i = 0; backend && i < OZ_COUNT(cases); i++) {
+        check_flatten(backend, cases[i]);
+        check_best_paths(backend, cases[i]);
+    }
+}
 END_TEST
 
 void oz_test_suites(SRunner *runner)
 {
     Suite *suite = suite_create("sweep");
-    for (test_device device = 0; device < TEST_DEVICES; device++) {
-        TCase *tcase = test_device_case(suite, device);
-        tcase_add_loop_test(tcase, flattens_like_the_reference, 0, OZ_COUNT(cases));
-        tcase_add_loop_test(tcase, finds_the_references_best_paths, 0, OZ_COUNT(cases));
-    }
+    for (test_device device = 0; device < TEST_DEVICES; device++)
+        tcase_add_test(test_device_case(suite, device), sweeps_like_the_reference);
     srunner_add_suite(runner, suite);
 }

@@ -188,9 +188,11 @@ class CoherentTest(harness.ProgramTest):
     def test_opencl_agrees(self):
         if "opencl" not in self.ozma("devices")[0].lower():
             self.skipTest("no OpenCL device")
-        chirps = [Chirp(-900.3, 90.4, 300), Chirp(900, -88, 10)]
-        expected = self.assert_only(self.find(16, chirps, *FAST), chirps)
-        hits = self.hits("sky.cf32", *self.words(*FAST, "--device=opencl"))
+        # The ordinary search's tests have compiled the kernels for this length.
+        words = ("--fft=4096", "--min-drift=21", "--max-drift=23")
+        chirps = [Chirp(-900.3, 22.6, 300), Chirp(900, -22, 5)]
+        expected = self.assert_only(self.find(32, chirps, *words), chirps)
+        hits = self.hits("sky.cf32", *self.words(*words, "--device=opencl"))
         for got, wanted in zip(self.assert_only(hits, chirps), expected):
             for key in ("freq_hz", "drift_hz_s", "power"):
                 self.assertAlmostEqual(got[key] / wanted[key], 1, delta=1e-4)

@@ -179,13 +179,25 @@ OZ_INLINE void sweep_block(const path_job *job, size_t rate, size_t column, size
     }
 }
 
+static void clear_ends(float *row, size_t columns, size_t reach)
+{
+    for (size_t i = 0; i < OZ_MIN(reach, columns); i++)
+        row[i] = row[columns - 1 - i] = 0;
+}
+
 OZ_INLINE void sweep_blocks(void *context, size_t task, unsigned worker)
 {
     (void)worker;
     const path_job *job = context;
     const size_t rate = task / job->rate_tasks;
     const size_t first = job->reach + task % job->rate_tasks * TASK_BLOCKS * BLOCK;
-    const size_t end = OZ_MIN(first + (size_t)TASK_BLOCKS * BLOCK, job->shape.columns - job->reach);
+    const size_t columns = job->shape.columns;
+    const size_t end =
+        OZ_MIN(first + (size_t)TASK_BLOCKS * BLOCK, columns - OZ_MIN(job->reach, columns));
+    if (first == job->reach) {
+        clear_ends(job->heights + rate * columns, columns, job->reach);
+        clear_ends(job->choices + rate * columns, columns, job->reach);
+    }
     size_t column = first;
     for (; column + BLOCK <= end; column += BLOCK)
         sweep_block(job, rate, column, BLOCK);
@@ -193,13 +205,6 @@ OZ_INLINE void sweep_blocks(void *context, size_t task, unsigned worker)
         sweep_block(job, rate, column, end - column);
 }
 OZ_CPU_TASK(sweep_blocks)
-
-static void clear_ends(float *row, size_t columns, size_t reach)
-{
-    const size_t count = OZ_MIN(reach, columns);
-    memset(row, 0, count * sizeof *row);
-    memset(row + columns - count, 0, count * sizeof *row);
-}
 
 static void best_paths(oz_backend *backend, const oz_buffer *powers, oz_stack_shape shape,
                        const oz_buffer *offsets, uint32_t paths, uint32_t reach, float bar,
@@ -213,14 +218,10 @@ static void best_paths(oz_backend *backend, const oz_buffer *powers, oz_stack_sh
                     .offsets = oz_cpu_data(offsets),
                     .paths = paths,
                     .reach = reach,
-                    .rate_tasks = OZ_CEIL_DIV(inner, (size_t)TASK_BLOCKS * BLOCK),
+                    .rate_tasks = inner / TASK_BLOCKS / BLOCK + 1,
                     .bar = bar,
                     .heights = oz_cpu_data(heights),
                     .choices = oz_cpu_data(choices)};
-    for (size_t rate = 0; rate < shape.rates; rate++) {
-        clear_ends(job.heights + rate * shape.columns, shape.columns, reach);
-        clear_ends(job.choices + rate * shape.columns, shape.columns, reach);
-    }
     oz_cpu_run(backend, &sweep_blocks_task, &job, shape.rates * job.rate_tasks);
 }
 

@@ -75,7 +75,8 @@ static float *sum_beside(const oz_lap *lap, const oz_sighting *sightings, uint32
 {
     const oz_grid *grid = lap->tile->grid;
     oz_chirp *chirps = calloc(count, sizeof *chirps);
-    if (!oz_tile_allocated(lap->tile, chirps) || !chirps)
+    oz_tile_allocated(lap->tile, chirps);
+    if (!chirps)
         return NULL;
     oz_paths paths = {0};
     for (uint32_t i = 0; i < count; i++) {

@@ -33,7 +33,8 @@ static oz_chirp trial_chirp(const climb *all, size_t trial)
 static void try_batch(const oz_lap *lap, climb *all, size_t first, uint32_t count)
 {
     oz_chirp *chirps = calloc(count, sizeof *chirps);
-    if (!oz_tile_allocated(lap->tile, chirps) || !chirps)
+    oz_tile_allocated(lap->tile, chirps);
+    if (!chirps)
         return;
     oz_paths probes = {0};
     for (uint32_t i = 0; i < count; i++) {

@@ -25,7 +25,8 @@ static path_fan make_fan(const oz_lap *lap)
     fan.count = 2 * fan.travel + 1;
     const size_t bytes = (size_t)fan.count * lap->rows * sizeof *fan.offsets;
     fan.offsets = malloc(bytes);
-    if (!oz_tile_allocated(lap->tile, fan.offsets) || !fan.offsets)
+    oz_tile_allocated(lap->tile, fan.offsets);
+    if (!fan.offsets)
         return fan;
     for (uint32_t path = 0; path < fan.count; path++) {
         const oz_chirp line = path_line(lap, &fan, path);
