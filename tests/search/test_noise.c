@@ -12,7 +12,7 @@ typedef struct {
 static const trial trials[] = {
     {OZMA_SPIKE, 4096, 1, 1000, false},
     {OZMA_SPIKE, 4096, 1, 1000, true},
-    {OZMA_SPIKE, 4096, 1, 1000, true, OPENCL},
+    {OZMA_SPIKE, 1024, 1, 2000, true, OPENCL},
     {OZMA_SPIKE, 4096, 1, 1000, true, NATIVE, OZMA_WINDOW_RECT},
     {OZMA_SPIKE, 1024, 16, 500, false},
     {OZMA_SPIKE, 1024, 16, 500, true},
@@ -21,7 +21,7 @@ static const trial trials[] = {
     {OZMA_SPIKE, 16, 1, 100000, false},
     {OZMA_TONE, 4096, 1, 1000, false},
     {OZMA_TONE, 4096, 1, 1000, true},
-    {OZMA_TONE, 4096, 1, 1000, true, OPENCL},
+    {OZMA_TONE, 1024, 1, 2000, true, OPENCL},
     {OZMA_TONE, 4096, 1, 1000, true, NATIVE, OZMA_WINDOW_BLACKMAN_HARRIS},
     {OZMA_TONE, 1024, 1, 16384, false},
     {OZMA_TONE, 1024, 1, 65536, true},
@@ -87,15 +87,16 @@ END_TEST
 
 START_TEST(by_default_next_to_nothing_returns_from_noise)
 {
-    const trial t = {OZMA_SPIKE | OZMA_TONE, 4096, 1, 3000, true, _i};
+    const trial t = {OZMA_SPIKE | OZMA_TONE, 1024, 1, 6000, true, _i};
     if (!choose_back_end(&(ozma_device_options){0}, _i))
         return;
     const result found = search_noise(&t, 0.1, 1);
     assert_count(&found, 0, 1);
-    ck_assert_uint_lt(found.summary.bytes_from_device, 2 * 4096 * 3000 / 1000);
-    /* The highest of n exponential powers is near ln n = 16.3, and the threshold near ln (20 n). */
-    ck_assert_double_eq_tol(found.summary.resolutions[0].strongest_power, 17.3, 3);
-    ck_assert_double_eq_tol(found.summary.resolutions[0].spike_power, 19.3, 0.3);
+    ck_assert_uint_lt(found.summary.bytes_from_device, 2 * 1024 * 6000 / 1000);
+    /* The highest of n exponential powers is near ln n = 15.6, and the threshold near t = ln (20 n)
+     * = 18.6, plus t^2 / 2 m = 0.33 for a gain from m = 527 independent bins. */
+    ck_assert_double_eq_tol(found.summary.resolutions[0].strongest_power, 16.6, 3);
+    ck_assert_double_eq_tol(found.summary.resolutions[0].spike_power, 18.93, 0.3);
     ck_assert_str_eq(found.warnings, "");
 }
 END_TEST

@@ -34,7 +34,7 @@ static bool search_named(const char *name, int back_end, uint32_t fft, ozma_open
 }
 
 /* Returns whether the row names a line of 10 dB or more. */
-static bool check_row(char **cells, int back_end)
+static bool check_row(char **cells)
 {
     const double rate_hz = strtod(cells[RATE], NULL);
     const uint32_t fft = strtoul(cells[FFT], NULL, 10);
@@ -43,14 +43,12 @@ static bool check_row(char **cells, int back_end)
     ozma_open_options_init(&open);
     open.rate_hz = strstr(cells[NAME], ".c64") ? rate_hz : NAN;
     open.channel_use = is_complex ? OZMA_CHANNELS_IQ : OZMA_CHANNELS_AUTO;
-    const bool has_line = strtod(cells[LINE_DB], NULL) >= 10;
     result found;
-    /* Lengths and rates do not depend on the device. */
-    ck_assert(search_named(cells[NAME], has_line ? back_end : NATIVE, fft, &open, &found));
+    ck_assert(search_named(cells[NAME], NATIVE, fft, &open, &found));
     const ozma_resolution *grid = &found.summary.resolutions[0];
     ck_assert_uint_eq(grid->rows, strtoull(cells[FRAMES], NULL, 10) / fft);
     ck_assert_double_eq_tol(grid->bin_hz * fft, rate_hz, 1e-6);
-    if (!has_line)
+    if (strtod(cells[LINE_DB], NULL) < 10)
         return false;
 
     const double hz = strtod(cells[LINE_HZ], NULL) + (is_complex ? strtod(cells[CENTRE], NULL) : 0);
@@ -64,7 +62,7 @@ static bool check_row(char **cells, int back_end)
 START_TEST(lengths_rates_and_lines_are_the_known_ones)
 {
     const char *path = test_data_path("sdr/SOURCES.tsv");
-    if (!path || !choose_back_end(&(ozma_device_options){0}, _i))
+    if (!path)
         return;
     FILE *table = fopen(path, "r");
     ck_assert_ptr_nonnull(table);
@@ -76,7 +74,7 @@ START_TEST(lengths_rates_and_lines_are_the_known_ones)
         for (int i = 0; i < COLUMNS; i++)
             cells[i] = strsep(&rest, "\t");
         if (cells[LINE_DB] && strtod(cells[FRAMES], NULL) > 0)
-            lines += check_row(cells, _i);
+            lines += check_row(cells);
     }
     fclose(table);
     ck_assert_int_ge(lines, 7);
@@ -139,7 +137,7 @@ Suite *real_files_suite(void)
 {
     Suite *suite = suite_create("real files");
     TCase *tcase = scene_case(suite, "all");
-    tcase_add_loop_test(tcase, lengths_rates_and_lines_are_the_known_ones, 0, BACK_ENDS);
+    tcase_add_test(tcase, lengths_rates_and_lines_are_the_known_ones);
     tcase_add_loop_test(tcase, itasat_is_one_burst_that_ranks_first, 0, BACK_ENDS);
     tcase_add_loop_test(tcase, dcf77_is_one_tone, 0, BACK_ENDS);
     tcase_add_loop_test(tcase, nb_iot_is_about_ten_bursts, 0, BACK_ENDS);

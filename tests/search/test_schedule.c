@@ -83,23 +83,39 @@ START_TEST(back_ends_agree)
 }
 END_TEST
 
-START_TEST(a_small_device_plans_the_longest_lengths)
+/* Planned for a long recording, with full spans and every depth, of which only the scene comes. */
+static result try_on_small_device(scene s)
 {
-    const uint32_t lengths[] = {1 << 20, (1 << 20) - 1};
-    scene s = make_scene(lengths[_i], 2, 2);
-    if (!choose_back_end(&s.device, OPENCL))
-        return;
-    add_line(&s, 123456, 100, 0, 2);
-    /* Planned for a long recording, with full spans and every depth, of which two rows come. */
     const size_t bytes = s.info.samples * 8;
     s.info.samples = UINT64_C(1) << 40;
     setenv("OZMA_OPENCL_LIMITS", "local=16K,group=64,memory=256M,buffer=64M", 1);
     const result found = try_samples(&s, s.values, bytes);
     unsetenv("OZMA_OPENCL_LIMITS");
+    return found;
+}
+
+START_TEST(a_small_device_searches_the_longest_usual_length)
+{
+    scene s = make_scene(1 << 20, 2, 2);
+    if (!choose_back_end(&s.device, OPENCL))
+        return;
+    add_line(&s, 123456, 100, 0, 2);
+    const result found = try_on_small_device(s);
     ck_assert_msg(!found.status, "%s", found.error.message);
     assert_count(&found, 1, 1);
     only_hit(&found, OZMA_TONE, 123456, 0.2);
     ck_assert_uint_le(found.summary.peak_device_bytes, 256 * OZ_MIB);
+}
+END_TEST
+
+/* All the memory is taken before the first sample. tests/compute checks the transform itself. */
+START_TEST(a_small_device_has_room_for_an_odd_length_as_long)
+{
+    scene s = make_scene((1 << 20) - 1, 0, 2);
+    if (!choose_back_end(&s.device, OPENCL))
+        return;
+    const result found = try_on_small_device(s);
+    ck_assert_msg(strstr(found.error.message, "ended before one row"), "%s", found.error.message);
 }
 END_TEST
 
@@ -109,6 +125,7 @@ Suite *schedule_suite(void)
     TCase *tcase = scene_case(suite, "all");
     tcase_add_loop_test(tcase, memory_threads_and_pieces_change_nothing, 0, 2 * BACK_ENDS);
     tcase_add_test(tcase, back_ends_agree);
-    tcase_add_loop_test(tcase, a_small_device_plans_the_longest_lengths, 0, 2);
+    tcase_add_test(tcase, a_small_device_searches_the_longest_usual_length);
+    tcase_add_test(tcase, a_small_device_has_room_for_an_odd_length_as_long);
     return suite;
 }

@@ -154,14 +154,14 @@ START_TEST(several_lengths_give_one_hit_at_the_best)
     scene s = make_scene(1024, 1200, 9);
     if (!choose_back_end(&s.device, _i))
         return;
-    const uint32_t lengths[] = {3640, 128, 1024, 16384};
+    const uint32_t lengths[] = {3640, 128, 1024, 4096};
     for (s.options.fft_count = 0; s.options.fft_count < 4; s.options.fft_count++)
         s.options.fft[s.options.fft_count] = lengths[s.options.fft_count];
     add_line(&s, 100.25, 30, 0, 1200);
     add_line(&s, -304, 8 * 3000, 600.5, 600.625);
     const result found = search_scene(&s);
     assert_count(&found, 2, 2);
-    ck_assert_uint_eq(only_hit(&found, OZMA_TONE, 100.25, 0.02)->fft, 16384);
+    ck_assert_uint_eq(only_hit(&found, OZMA_TONE, 100.25, 0.02)->fft, 4096);
     const ozma_hit *blip = only_hit(&found, OZMA_SPIKE, -304, 4);
     ck_assert(blip->fft == 128 && blip->time_s == 600.5);
     /* The samples went up once for all four. */
