@@ -61,7 +61,7 @@ static void read_keyword(hid_t dataset, const oz_keyword *keyword, void *value)
     oz_hdf5_release(attribute);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the library sets the signature. */
+/* NOLINTBEGIN(readability-non-const-parameter): the library sets the signature. */
 static herr_t refuse_link(const char *from_file, const char *from_group, const char *file,
                           const char *object, unsigned *flags, hid_t access, void *is_linked)
 {
@@ -69,6 +69,7 @@ static herr_t refuse_link(const char *from_file, const char *from_group, const c
     *(bool *)is_linked = true;
     return -1;
 }
+/* NOLINTEND(readability-non-const-parameter) */
 
 static ozma_status open_dataset(ozma_recording *recording, hdf5 *file, const oz_hdf5_visit *visit,
                                 ozma_error *error)

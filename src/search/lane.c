@@ -31,7 +31,8 @@ static void write_penalties(const oz_lane *lane, oz_bin_run run, float penalty)
     oz_backend *backend = lane->tile.backend;
     const size_t most = OZ_MIN(run.end - run.first, (size_t)PENALTY_BATCH);
     float *batch = malloc(most * sizeof *batch);
-    if (!oz_tile_allocated(&lane->tile, batch) || !batch)
+    oz_tile_allocated(&lane->tile, batch);
+    if (!batch)
         return;
     for (size_t i = 0; i < most; i++)
         batch[i] = penalty;

@@ -96,7 +96,8 @@ static ozma_status take_sample(const oz_row_reader *reader, oz_cutout region, fl
         const uint64_t turn = columns == MOST_PATCHES ? i * 7 % count : i;
         const oz_cutout cutout = {region.row + turn * down / count * rows, rows,
                                   region.bin + column * bins, bins};
-        const patch part = {cells + i * rows * bins, rows, bins};
+        float *place = cells + i * rows * bins;
+        const patch part = {place, rows, bins};
         const ozma_status status = oz_read_rows(reader, cutout, part.cells, error);
         if (status != OZMA_OK)
             return status;
