@@ -15,7 +15,8 @@ pkginclude_HEADERS = \
 	src/ozma/recording.h \
 	src/ozma/results.h \
 	src/ozma/search.h \
-	src/ozma/simulation.h
+	src/ozma/simulation.h \
+	src/ozma/unit.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = ozma.pc
 
@@ -48,6 +49,7 @@ include src/compute/opencl/local.mk
 include src/search/local.mk
 include src/search/drift/local.mk
 include src/search/coherent/local.mk
+include src/setiathome/local.mk
 include src/output/local.mk
 include src/export/local.mk
 include src/simulate/local.mk

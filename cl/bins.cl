@@ -4,11 +4,6 @@
  *   PADDED     the spectrum is shorter than SIZE
  */
 
-INLINE float power_of(float2 point)
-{
-    return fma(point.x, point.x, point.y * point.y);
-}
-
 /* The bin of point i, in a row counted from the first of the launch. False if rows omit it. */
 INLINE bool find_bin(const fft_job *job, fft_place place, uint row, uint i, global float **bin)
 {

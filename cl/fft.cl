@@ -5,6 +5,7 @@
  * points t, t + TEAM, t + 2 TEAM and so on, both before and after. A group has LANES teams.
  *
  *   SIZE, LENGTH, POINTS, LANES    powers of two
+ *   LIVE_COLUMNS                   the columns to transform, from the first: a multiple of LANES
  *   DONE                           the product of the lengths of the earlier stages
  *   EXCHANGE_PARTS                 1, or 2 to pass real and imaginary parts through half the memory
  *   LANE_CELLS                     the local memory of a team
@@ -36,9 +37,11 @@ typedef struct {
     ulong input_offset, output_offset; /* in elements */
     uint length, bins;                 /* of a spectrum and of a row; less than SIZE with a chirp */
     float4 window;                     /* scale w[n] as a polynomial in sin^2(pi n / length) */
-    ulong2 half_step;  /* 1 / (2 length) of a turn in 128 bits, the high half first */
-    ulong2 dechirp;    /* an oz_dechirp of src/compute/dechirp.h */
-    ulong first_frame; /* of the launch, as the dechirp counts */
+    ulong2 half_step;     /* 1 / (2 length) of a turn in 128 bits, the high half first */
+    ulong2 dechirp;       /* an oz_dechirp of src/compute/dechirp.h */
+    ulong first_frame;    /* of the launch, as the dechirp counts */
+    global float2 *parts; /* for store_peaks.cl, which counts the rows of all rates together */
+    ulong first_row;
 } fft_job;
 
 /* A work-item's place in the transform. */
@@ -65,6 +68,11 @@ INLINE uint first_input(fft_place place)
 INLINE uint first_output(fft_place place)
 {
     return place.column / DONE * (DONE * LENGTH) + place.column % DONE + DONE * place.item;
+}
+
+INLINE float power_of(float2 point)
+{
+    return fma(point.x, point.x, point.y * point.y);
 }
 
 /* Between stages, each run of `lanes` columns lies together, so that a group reads one block. This

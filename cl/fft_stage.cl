@@ -20,7 +20,7 @@ fft_stage(global const void *restrict input, ulong input_offset,
           uint first, uint spectra, uint average, uint piece, uint length, uint bins, float window0,
           float window1, float window2, float window3, ulong half_step_high, ulong half_step_low,
           global const ulong2 *restrict dechirps, uint first_rate, ulong first_frame,
-          ulong input_pitch, ulong output_pitch)
+          ulong input_pitch, ulong output_pitch, global float2 *restrict parts)
 {
     local cell cells[LANES * LANE_CELLS];
     uint rate = get_group_id(1);
@@ -34,14 +34,16 @@ fft_stage(global const void *restrict input, ulong input_offset,
                    (float4)(window0, window1, window2, window3),
                    (ulong2)(half_step_high, half_step_low),
                    dechirps ? dechirps[first_rate + rate] : (ulong2)0,
-                   first_frame};
+                   first_frame,
+                   parts,
+                   (ulong)rate * spectra};
 
     /* Neighbouring items take neighbouring elements: the next column's, if there is one. */
     uint id = get_local_id(0);
     uint lane = COLUMNS > 1 ? id % LANES : id / TEAM;
     uint team = (uint)get_group_id(0) * LANES + lane;
-    fft_place place = {team % COLUMNS, COLUMNS > 1 ? id / LANES : id % TEAM};
-    fft_task task = find_task(team / COLUMNS, first, spectra, average, piece);
+    fft_place place = {team % LIVE_COLUMNS, COLUMNS > 1 ? id / LANES : id % TEAM};
+    fft_task task = find_task(team / LIVE_COLUMNS, first, spectra, average, piece);
 
 #ifdef STORE_SUMS
     float sums[POINTS];
@@ -55,10 +57,14 @@ fft_stage(global const void *restrict input, ulong input_offset,
         float2 points[POINTS];
         load(points, &job, place, spectrum);
         transform(points, place, cells + lane * LANE_CELLS);
-        if (task.first + step < task.end)
-#ifdef STORE_SUMS
+        bool is_live = task.first + step < task.end;
+#if defined STORE_PEAKS
+        store_peaks(points, &job, place, spectrum, is_live, (local float *)cells);
+#elif defined STORE_SUMS
+        if (is_live)
             add_to_sums(sums, points);
 #else
+        if (is_live)
             store(points, &job, place, spectrum);
 #endif
     }

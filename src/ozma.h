@@ -24,6 +24,7 @@ extern "C" {
 #include "ozma/results.h"
 #include "ozma/search.h"
 #include "ozma/simulation.h"
+#include "ozma/unit.h"
 
 #ifdef __cplusplus
 }

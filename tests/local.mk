@@ -25,6 +25,7 @@ include tests/search/local.mk
 include tests/drift/local.mk
 include tests/coherent/local.mk
 include tests/detectors/local.mk
+include tests/setiathome/local.mk
 include tests/output/local.mk
 include tests/export/local.mk
 include tests/interop/local.mk

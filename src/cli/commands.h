@@ -8,6 +8,7 @@ extern const cli_command cli_search;
 extern const cli_command cli_info;
 extern const cli_command cli_spectrum;
 extern const cli_command cli_extract;
+extern const cli_command cli_compare;
 extern const cli_command cli_devices;
 extern const cli_command cli_simulate;
 extern const cli_command cli_bench;

@@ -1,6 +1,7 @@
 ozma_SOURCES = \
 	src/cli/bench.c \
 	src/cli/commands.h \
+	src/cli/compare.c \
 	src/cli/devices.c \
 	src/cli/export.c src/cli/export.h \
 	src/cli/extract.c \
@@ -19,6 +20,7 @@ ozma_SOURCES = \
 	src/cli/simulate.c \
 	src/cli/spectrum.c \
 	src/cli/spelling.c src/cli/spelling.h \
+	src/cli/unit.c src/cli/unit.h \
 	src/cli/units.c src/cli/units.h \
 	src/cli/values.c src/cli/values.h
 

@@ -11,6 +11,7 @@
 #include "cli/report.h"
 #include "cli/search_options.h"
 #include "cli/shared_options.h"
+#include "cli/unit.h"
 #include "cli/units.h"
 
 typedef struct settings {
@@ -66,6 +67,20 @@ static int open_device(job *work)
     return CLI_DONE;
 }
 
+static int end_recording(job *work, ozma_status status, const ozma_error *error)
+{
+    cli_erase_status();
+    if (status == OZMA_OK && cli_interrupted() != CLI_ABORT &&
+        ozma_writer_end(work->writer, &work->write_error) == OZMA_OK)
+        return CLI_DONE;
+
+    ozma_writer_abandon(work->writer);
+    work->cannot_go_on = work->write_error.status != OZMA_OK;
+    if (cli_interrupted() == CLI_ABORT)
+        return CLI_FAILED;
+    return cli_report(work->cannot_go_on ? &work->write_error : error);
+}
+
 static int run_search(job *work, ozma_search *search, ozma_recording *recording)
 {
     ozma_error error = {0};
@@ -78,16 +93,7 @@ static int run_search(job *work, ozma_search *search, ozma_recording *recording)
         status = ozma_search_run(search, recording, &error);
     }
     cli_set_stream(NULL);
-    cli_erase_status();
-    if (status == OZMA_OK && cli_interrupted() != CLI_ABORT &&
-        ozma_writer_end(work->writer, &work->write_error) == OZMA_OK)
-        return CLI_DONE;
-
-    ozma_writer_abandon(work->writer);
-    work->cannot_go_on = work->write_error.status != OZMA_OK;
-    if (cli_interrupted() == CLI_ABORT)
-        return CLI_FAILED;
-    return cli_report(work->cannot_go_on ? &work->write_error : &error);
+    return end_recording(work, status, &error);
 }
 
 static int search_recording(job *work, ozma_recording *recording)
@@ -120,6 +126,40 @@ static int search_recording(job *work, ozma_recording *recording)
     return status;
 }
 
+static ozma_status run_analysis(job *work, ozma_analysis *analysis, const ozma_info *info,
+                                ozma_error *error)
+{
+    if (!work->chosen.quiet)
+        cli_report_unit_plan(info);
+    work->progress = cli_progress_start(info, work->chosen.quiet);
+    ozma_status status = ozma_analysis_run(analysis, on_progress, work, error);
+    cli_erase_status();
+    if (status != OZMA_OK)
+        return status;
+    return ozma_writer_add_result(work->writer, ozma_analysis_result(analysis), &work->write_error);
+}
+
+static int search_unit(job *work, const ozma_info *info)
+{
+    ozma_analysis *analysis = NULL;
+    ozma_error error = {0};
+    cli_warn_of_unused_settings(info, &work->chosen.search);
+    if (ozma_analysis_create(work->device, info->unit, &analysis, &error) != OZMA_OK)
+        return cli_report(&error);
+    ozma_status outcome = ozma_writer_begin(work->writer, info, &work->write_error);
+    if (outcome == OZMA_OK)
+        outcome = run_analysis(work, analysis, info, &error);
+    int status = end_recording(work, outcome, &error);
+    if (status == CLI_DONE) {
+        work->hits += ozma_analysis_summary(analysis)->hits;
+        if (work->stats)
+            ozma_stats_add(work->stats, ozma_analysis_summary(analysis));
+        cli_report_unit_totals(info, analysis, work->chosen.quiet);
+    }
+    ozma_analysis_destroy(analysis);
+    return status;
+}
+
 static int refuse_output(const char *output, const char *input)
 {
     return cli_usage_error(&cli_search,
@@ -149,8 +189,9 @@ static int search_file(job *work, const char *path)
     int status = check_recording(work, recording);
     if (status == CLI_DONE && !work->device)
         status = open_device(work);
+    const ozma_info *info = ozma_recording_info(recording);
     if (status == CLI_DONE)
-        status = search_recording(work, recording);
+        status = info->unit ? search_unit(work, info) : search_recording(work, recording);
     ozma_recording_close(recording);
     return status;
 }
@@ -330,9 +371,11 @@ static int run(int argc, char **argv)
 
 static const cli_option output_options[] = {
     {"output", "FILE", cli_text, offsetof(settings, output.path),
-     "write the hits here; .csv, .jsonl, .dat, .sigmf-meta or .txt picks the format", 'o'},
+     "write the hits here; .csv, .jsonl, .dat, .sigmf-meta, .sah or .txt picks the format", 'o'},
     {"format", "NAME", cli_text, offsetof(settings, output.format),
-     "table (the strongest 20; the default), csv, jsonl, dat (turboSETI's) or sigmf", 0},
+     "table (the strongest 20; the default), csv, jsonl, dat (turboSETI's), sigmf or sah "
+     "(SETI@home's)",
+     0},
     {"stats", "FILE", cli_text, offsetof(settings, stats_path),
      "write the time and memory taken, as JSON", 0},
     {"quiet", NULL, cli_switch, offsetof(settings, quiet),
@@ -346,7 +389,8 @@ const cli_command cli_search = {
     .summary = "find bursts and tones in recordings",
     .description =
         "Searches samples (WAV, FLAC, SigMF, GUPPI RAW or headerless I/Q) and spectrograms "
-        "(filterbank or HDF5) for bursts and for tones, steady or drifting. '-' is standard input, "
+        "(filterbank or HDF5) for bursts and for tones, steady or drifting. A SETI@home work unit "
+        "gets the analysis that its header asks for. '-' is standard input, "
         "whose hits print as they come until it ends or "
         "you press Ctrl-C.",
     .groups =
@@ -361,6 +405,7 @@ const cli_command cli_search = {
     .examples = "  ozma search recording.wav\n"
                 "  ozma search scan.h5 --max-drift 10 --snr 8 -o scan.dat\n"
                 "  ozma search scan.0000.raw --fmin 8419MHz --fmax 8420MHz\n"
+                "  ozma search unit.wu -o result.sah\n"
                 "  ozma search night/*.sigmf-meta --fft 4096,1M -o hits.csv\n"
                 "  ozma search capture.bin --type ci8 --rate 10M --center 1420.405MHz\n"
                 "  ozma search recording.wav --find tone --fmin -20k --fmax 20k --to 2min\n"

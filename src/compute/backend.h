@@ -69,6 +69,7 @@ struct oz_backend {
     const struct oz_select_ops *select;   /* select.h */
     const struct oz_series_ops *series;   /* series.h */
     const struct oz_drift_ops *drift;     /* drift.h */
+    const struct oz_crest_ops *crests;    /* crests.h */
     ozma_device_info info;
     uint64_t memory_limit, largest_buffer; /* what a plan may take, in all and in one piece */
     size_t block_bytes;                    /* the size of load that suits the device */

@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
 	src/compute/backend.h \
 	src/compute/benchmark.c \
+	src/compute/crests.h \
 	src/compute/dechirp.h \
 	src/compute/device.c \
 	src/compute/drift.h \
@@ -16,4 +17,5 @@ libcore_la_SOURCES += \
 	src/compute/series/triplets.c \
 	src/compute/spectra.h \
 	src/compute/sweep.h \
-	src/compute/unpack.h
+	src/compute/unpack.h \
+	src/compute/whiten.h

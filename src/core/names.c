@@ -12,7 +12,8 @@ static const char *name_of_bit(const char *const *names, size_t count, unsigned 
 
 const char *ozma_kind_name(ozma_kind kind)
 {
-    static const char *const names[] = {"spike", "tone"};
+    static const char *const names[] = {"spike",   "tone",     "pulse",
+                                        "triplet", "gaussian", "autocorr"};
     return name_of_bit(names, OZ_COUNT(names), kind);
 }
 
@@ -24,6 +25,8 @@ const char *ozma_flag_name(ozma_flag flag)
 
 const char *ozma_stage_name(ozma_stage stage)
 {
-    static const char *const names[OZMA_STAGE_COUNT] = {"load", "spectra", "level", "detect"};
+    static const char *const names[OZMA_STAGE_COUNT] = {"load",     "spectra",      "level",
+                                                        "detect",   "long_spectra", "autocorr",
+                                                        "gaussian", "triplet",      "pulse"};
     return (size_t)stage < OZ_COUNT(names) ? names[stage] : NULL;
 }

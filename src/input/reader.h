@@ -56,6 +56,7 @@ typedef struct oz_reader {
 
 extern const oz_reader oz_wav_reader, oz_sigmf_reader, oz_sound_reader, oz_raw_reader;
 extern const oz_reader oz_filterbank_reader, oz_hdf5_reader, oz_guppi_reader;
+extern const oz_reader oz_setiathome_reader; /* in src/setiathome */
 
 struct ozma_recording {
     ozma_info info;

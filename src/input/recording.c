@@ -18,8 +18,8 @@
 
 /* In the order in which they are asked. The last claims anything. */
 static const oz_reader *const readers[] = {
-    &oz_wav_reader,   &oz_filterbank_reader, &oz_hdf5_reader, &oz_guppi_reader,
-    &oz_sigmf_reader, &oz_sound_reader,      &oz_raw_reader};
+    &oz_wav_reader,        &oz_filterbank_reader, &oz_hdf5_reader,  &oz_guppi_reader,
+    &oz_setiathome_reader, &oz_sigmf_reader,      &oz_sound_reader, &oz_raw_reader};
 
 void ozma_open_options_init(ozma_open_options *options)
 {

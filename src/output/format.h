@@ -24,11 +24,13 @@ typedef struct oz_result_format {
     const char *name;
     const char *extensions[2];
     bool holds_one_recording;
-    /* All but `add` may be NULL. */
+    /* All may be NULL, but not both `add` and `add_result`. */
     const char *(*objection)(const oz_output *output); /* to a recording, or NULL */
     void (*start)(oz_output *output);                  /* once, before anything else is printed */
     void (*begin)(oz_output *output);
     bool (*add)(oz_output *output, const ozma_hit *hit); /* false if out of memory */
+    /* For a format that holds a unit's whole result in place of hits. */
+    void (*add_result)(oz_output *output, const ozma_unit_result *result);
     void (*end)(oz_output *output);
 } oz_result_format;
 
@@ -37,6 +39,7 @@ extern const oz_result_format oz_csv_format;
 extern const oz_result_format oz_jsonl_format;
 extern const oz_result_format oz_dat_format;
 extern const oz_result_format oz_sigmf_format;
+extern const oz_result_format oz_sah_format; /* in src/setiathome */
 
 static inline bool oz_is_stream(const ozma_info *info)
 {

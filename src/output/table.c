@@ -54,16 +54,29 @@ static bool shows_drift(const oz_output *output)
     return !output->search || output->search->max_drift_hz_s > 0;
 }
 
+/* Whether there may be kinds with periods, and with longer names. */
+static bool shows_periods(const oz_output *output)
+{
+    return output->info->unit != NULL;
+}
+
+static int kind_width(const oz_output *output)
+{
+    return shows_periods(output) ? 8 : 5;
+}
+
 static void print_headings(const oz_output *output)
 {
     FILE *stream = output->stream;
     const ozma_info *info = output->info;
-    fputs("kind ", stream);
+    fprintf(stream, "%-*s", kind_width(output), "kind");
     if (channel_heading(info))
         fprintf(stream, " %4s", channel_heading(info));
     fprintf(stream, " %10s %10s %15s", "time (s)", "lasts (s)", unit_for(info).heading);
     if (shows_drift(output))
         fprintf(stream, " %12s", "drift (Hz/s)");
+    if (shows_periods(output))
+        fprintf(stream, " %10s", "period (s)");
     fprintf(stream, " %10s %9s %9s", "width (Hz)", "power", "snr");
     if (!info->is_spectrogram)
         fprintf(stream, " %8s", "fft");
@@ -86,7 +99,7 @@ static void print_row(const oz_output *output, const ozma_hit *hit)
 {
     FILE *stream = output->stream;
     frequency_unit unit = unit_for(output->info);
-    fprintf(stream, "%-5s", ozma_kind_name(hit->kind));
+    fprintf(stream, "%-*s", kind_width(output), ozma_kind_name(hit->kind));
     if (channel_heading(output->info))
         fprintf(stream, " %4u", hit->channel);
     fprintf(stream, " %10.*f", hit->duration_s < 0.01 && hit->time_s < 1e3 ? 6 : 3, hit->time_s);
@@ -94,6 +107,8 @@ static void print_row(const oz_output *output, const ozma_hit *hit)
     fprintf(stream, " %15.*f", unit.decimals, hit->freq_hz / unit.hz);
     if (shows_drift(output))
         print_measure(stream, hit->drift_hz_s + 0.0, 12, 3);
+    if (shows_periods(output))
+        print_measure(stream, hit->period_s, 10, 5);
     print_measure(stream, hit->width_hz, 10, 3);
     print_measure(stream, hit->power, 9, 4);
     print_measure(stream, hit->snr, 9, 3);

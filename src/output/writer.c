@@ -9,7 +9,8 @@
 #include "output/format.h"
 
 static const oz_result_format *const formats[] = {
-    &oz_table_format, &oz_csv_format, &oz_jsonl_format, &oz_dat_format, &oz_sigmf_format,
+    &oz_table_format, &oz_csv_format,   &oz_jsonl_format,
+    &oz_dat_format,   &oz_sigmf_format, &oz_sah_format,
 };
 
 struct ozma_writer {
@@ -174,6 +175,7 @@ ozma_status ozma_writer_begin(ozma_writer *writer, const ozma_info *info, ozma_e
 ozma_status ozma_writer_add(ozma_writer *writer, const ozma_hit *hit, ozma_error *error)
 {
     if (require(writer, writer->output.info, "no recording has begun") &&
+        require(writer, writer->format->add, "this format takes a unit's result, not hits") &&
         require(writer, ozma_kind_name(hit->kind), "a hit is of no known kind")) {
         locale_t callers = uselocale(writer->c_locale);
         bool added = writer->format->add(&writer->output, hit);
@@ -184,6 +186,22 @@ ozma_status ozma_writer_add(ozma_writer *writer, const ozma_hit *hit, ozma_error
         else
             (void)oz_out_of_memory(&writer->failure);
     }
+    return outcome(writer, error);
+}
+
+ozma_status ozma_writer_add_result(ozma_writer *writer, const ozma_unit_result *result,
+                                   ozma_error *error)
+{
+    if (!require(writer, writer->output.info, "no recording has begun"))
+        return outcome(writer, error);
+    if (writer->format->add_result) {
+        locale_t callers = uselocale(writer->c_locale);
+        writer->format->add_result(&writer->output, result);
+        uselocale(callers);
+        return OZMA_OK;
+    }
+    for (size_t i = 0; i < result->count && !result->signals[i].is_best; i++)
+        (void)ozma_writer_add(writer, &result->signals[i].hit, NULL);
     return outcome(writer, error);
 }
 

@@ -5,8 +5,12 @@
 #include "base.h"
 
 typedef enum ozma_kind {
-    OZMA_SPIKE = 1 << 0, /* a burst */
-    OZMA_TONE = 1 << 1   /* a line through many rows */
+    OZMA_SPIKE = 1 << 0,    /* a burst */
+    OZMA_TONE = 1 << 1,     /* a line through many rows */
+    OZMA_PULSE = 1 << 2,    /* power that repeats */
+    OZMA_TRIPLET = 1 << 3,  /* three evenly spaced bursts */
+    OZMA_GAUSSIAN = 1 << 4, /* a source that crosses the beam */
+    OZMA_AUTOCORR = 1 << 5  /* a waveform that repeats after a delay */
 } ozma_kind;
 
 /* Reasons for doubt. */

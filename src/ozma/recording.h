@@ -75,6 +75,7 @@ typedef struct ozma_info {
     ozma_spectrogram spectrogram;
     int telescope_id; /* SIGPROC's; -1 if unknown */
     ozma_provenance provenance;
+    const struct ozma_unit *unit; /* of a SETI@home work unit, else NULL; see unit.h */
 } ozma_info;
 
 /* For a telescope_id; NULL if it is unknown. */

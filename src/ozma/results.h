@@ -18,7 +18,7 @@ typedef struct ozma_writer_options {
 
 typedef struct ozma_writer ozma_writer;
 
-/* "table", "csv", "jsonl", "dat", "sigmf"; NULL past the last. */
+/* "table", "csv", "jsonl", "dat", "sigmf", "sah"; NULL past the last. */
 const char *ozma_result_format_name(size_t index);
 
 void ozma_writer_options_init(ozma_writer_options *options);

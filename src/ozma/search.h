@@ -73,6 +73,13 @@ typedef enum ozma_stage {
     OZMA_STAGE_SPECTRA, /* samples to rows of power */
     OZMA_STAGE_LEVEL,   /* the noise level */
     OZMA_STAGE_DETECT,  /* thresholds, compaction and refinement */
+    /* Of a SETI@home unit, whose SPECTRA are the shorter ones, and whose DETECT is the second look
+     * at the few pairs that hold a signal. Spikes cost nothing beyond their spectra. */
+    OZMA_STAGE_LONG_SPECTRA,
+    OZMA_STAGE_AUTOCORR,
+    OZMA_STAGE_GAUSSIAN,
+    OZMA_STAGE_TRIPLET,
+    OZMA_STAGE_PULSE,
     OZMA_STAGE_COUNT
 } ozma_stage;
 
@@ -94,7 +101,7 @@ typedef struct ozma_summary {
     double silent_s;
     uint64_t bytes_to_device, bytes_from_device, peak_device_bytes;
     double seconds;
-    double stage_seconds[8]; /* by ozma_stage */
+    double stage_seconds[16]; /* by ozma_stage */
 } ozma_summary;
 
 typedef struct ozma_search ozma_search;

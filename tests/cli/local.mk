@@ -3,6 +3,6 @@ PY_LOG_COMPILER = python3
 AM_PY_LOG_FLAGS = -B
 
 CLI_TESTS = tests/cli/test_commands.py tests/cli/test_results.py tests/cli/test_streams.py \
-	tests/cli/test_usage.py
+	tests/cli/test_units.py tests/cli/test_usage.py
 TESTS += $(CLI_TESTS)
 EXTRA_DIST += $(CLI_TESTS) tests/cli/harness.py

@@ -52,5 +52,6 @@ Suite *memory_suite(void);
 Suite *pool_suite(void);
 Suite *select_suite(void);
 Suite *spectra_suite(void);
+Suite *crests_suite(void);
 
 #endif

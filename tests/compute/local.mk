@@ -14,7 +14,8 @@ tests_check_compute_SOURCES = \
 	tests/compute/reference.c tests/compute/reference.h \
 	tests/compute/scene.c tests/compute/scene.h \
 	tests/compute/select_test.c \
-	tests/compute/spectra_test.c
+	tests/compute/spectra_test.c \
+	tests/compute/crests_test.c
 tests_check_compute_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_check_compute_CFLAGS = $(TEST_CFLAGS)
 tests_check_compute_LDADD = $(TEST_LIBS)

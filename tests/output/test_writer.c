@@ -122,8 +122,9 @@ START_TEST(stats_sum_bytes_and_keep_the_peak)
 
 Suite *writer_suite(void)
 {
+    /* The last format holds no hits, and is tested with work units. */
     int formats = 0;
-    while (ozma_result_format_name((size_t)formats))
+    while (strcmp(ozma_result_format_name((size_t)formats), "sah") != 0)
         formats++;
     Suite *suite = suite_create("writer");
     TCase *tests = test_case(suite, "writer");

@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
 	src/compute/cpu/avx2.c src/compute/cpu/avx2.h \
 	src/compute/cpu/composed.c \
 	src/compute/cpu/cpu.c src/compute/cpu/cpu.h \
+	src/compute/cpu/crests.c \
 	src/compute/cpu/dechirp.h \
 	src/compute/cpu/drift.h \
 	src/compute/cpu/drift_level.c \
@@ -21,6 +22,7 @@ libcore_la_SOURCES += \
 	src/compute/cpu/sweep.c \
 	src/compute/cpu/transform.h \
 	src/compute/cpu/unpack.c \
+	src/compute/cpu/whiten.c \
 	src/compute/cpu/whole.c
 
 EXTRA_PROGRAMS += scripts/bench/active_prefix scripts/bench/fftw_alone

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compute/opencl/crests.h"
 #include "compute/opencl/device_limits.h"
 #include "compute/opencl/drift.h"
 #include "compute/opencl/level.h"
@@ -234,6 +235,7 @@ ozma_status oz_cl_open(const oz_cl_device *device, const ozma_device_options *op
         .select = &oz_cl_select_ops,
         .drift = &oz_cl_drift_ops,
         .series = &oz_cl_series_ops,
+        .crests = &oz_cl_crest_ops,
         .info = device->info,
     };
     cl->device = device->handle;

@@ -10,6 +10,7 @@
 #define MOST_SHARING_SPECTRA 8
 #define ITEMS_A_UNIT 512U
 #define SHORTEST_SHARED 128U /* shorter neighbours must stay adjacent, to fill their accesses */
+#define PART_ITEMS 16U
 
 static const struct {
     const char *files;
@@ -20,11 +21,15 @@ static const struct {
     [OZ_FFT_LOAD_CHIRP] = {"chirp.cl load_chirp.cl", false},
     [OZ_FFT_LOAD_FILTERED] = {"load_work.cl", false},
     [OZ_FFT_LOAD_WORK] = {"load_work.cl", false},
+    [OZ_FFT_LOAD_ROWS] = {"load_rows.cl", false},
+    [OZ_FFT_LOAD_PARTED] = {"load_parted.cl", false},
 };
 
 static const char *const store_files[] = {
     [OZ_FFT_STORE_POWER] = "bins.cl store_power.cl",
     [OZ_FFT_STORE_SUMS] = "bins.cl store_sums.cl",
+    [OZ_FFT_STORE_PEAKS] = "row_powers.cl store_peaks.cl",
+    [OZ_FFT_STORE_COSINES] = "row_cosines.cl store_peaks.cl",
     [OZ_FFT_STORE_WORK] = "store_work.cl",
 };
 
@@ -85,11 +90,57 @@ static size_t stage_items(const oz_fft_stage *stage)
     return (size_t)stage->lanes * (stage->length / stage->points);
 }
 
+static bool is_last_stage(const oz_fft_chain *chain, unsigned index)
+{
+    return index + 1 == chain->shape.stage_count;
+}
+
+/* Until their last stage, real rows travel as half as many complex points. */
+static uint32_t stage_size(const oz_fft_chain *chain, unsigned index)
+{
+    bool is_halved = chain->load == OZ_FFT_LOAD_ROWS && !is_last_stage(chain, index);
+    return chain->shape.size / (is_halved ? 2 : 1);
+}
+
+/* And in that stage, the columns beyond the middle one mirror the others. */
+static uint32_t live_columns(const oz_fft_chain *chain, unsigned index)
+{
+    const oz_fft_stage *stage = &chain->shape.stages[index];
+    uint32_t columns = stage_size(chain, index) / stage->length;
+    if (chain->load != OZ_FFT_LOAD_ROWS || !is_last_stage(chain, index))
+        return columns;
+    return OZ_MIN(OZ_ROUND_UP(columns / 2 + 1, stage->lanes), columns);
+}
+
+static uint32_t part_items(const oz_fft_shape *shape)
+{
+    const oz_fft_stage *last = &shape->stages[shape->stage_count - 1];
+    uint32_t lanes = last->length < shape->size ? last->lanes : 1;
+    return OZ_MIN(lanes * (last->length / last->points), PART_ITEMS);
+}
+
+uint32_t oz_fft_row_parts(const oz_fft_chain *chain)
+{
+    unsigned index = chain->shape.stage_count - 1;
+    const oz_fft_stage *last = &chain->shape.stages[index];
+    return live_columns(chain, index) * (last->length / last->points) / part_items(&chain->shape);
+}
+
+static oz_fft_load stage_load(const oz_fft_chain *chain, unsigned index)
+{
+    if (index == 0)
+        return chain->load;
+    bool parts = chain->load == OZ_FFT_LOAD_ROWS && is_last_stage(chain, index);
+    return parts ? OZ_FFT_LOAD_PARTED : OZ_FFT_LOAD_WORK;
+}
+
 /* A program gets only the options that it uses, so that transforms share what they can. */
 static oz_cl_kernel *build_stage(oz_cl *cl, const oz_transform_spec *spec,
-                                 const oz_fft_shape *shape, unsigned index, oz_fft_load load,
-                                 oz_fft_store store)
+                                 const oz_fft_chain *chain, unsigned index)
 {
+    const oz_fft_shape *shape = &chain->shape;
+    const oz_fft_load load = stage_load(chain, index);
+    const oz_fft_store store = is_last_stage(chain, index) ? chain->store : OZ_FFT_STORE_WORK;
     char files[160];
     snprintf(files, sizeof files, "phase.cl fft.cl %s %s fft_stage.cl", loads[load].files,
              store_files[store]);
@@ -103,11 +154,14 @@ static oz_cl_kernel *build_stage(oz_cl *cl, const oz_transform_spec *spec,
         snprintf(load_options, sizeof load_options, "-DFILTERED=%d", load == OZ_FFT_LOAD_FILTERED);
 
     char store_options[64];
-    const oz_fft_stage *next = &shape->stages[(index + 1) % shape->stage_count];
-    uint32_t next_columns = shape->size / next->length;
+    const unsigned next_index = (index + 1) % shape->stage_count;
+    const oz_fft_stage *next = &shape->stages[next_index];
+    uint32_t next_columns = stage_size(chain, next_index) / next->length;
     if (store == OZ_FFT_STORE_WORK)
         snprintf(store_options, sizeof store_options, "-DNEXT_COLUMNS=%u -DNEXT_LANES=%u",
                  next_columns, OZ_MIN(next->lanes, next_columns));
+    else if (store == OZ_FFT_STORE_PEAKS || store == OZ_FFT_STORE_COSINES)
+        snprintf(store_options, sizeof store_options, "-DPART_ITEMS=%u", part_items(shape));
     else
         snprintf(store_options, sizeof store_options, "-DCENTRED=%d -DPADDED=%d",
                  spec->type.is_complex, spec->length < shape->size);
@@ -118,9 +172,10 @@ static oz_cl_kernel *build_stage(oz_cl *cl, const oz_transform_spec *spec,
     oz_cl_program *program = oz_cl_get_program(
         cl, files,
         "-DSIZE=%u -DLENGTH=%u -DDONE=%u -DPOINTS=%u -DLANES=%u -DEXCHANGE_PARTS=%u "
-        "-DLANE_CELLS=%u -DIN_REGISTERS=%d %s %s",
-        shape->size, stage->length, stage->done, stage->points, stage->lanes, stage->exchange_parts,
-        stage->lane_cells, in_registers, load_options, store_options);
+        "-DLANE_CELLS=%u -DLIVE_COLUMNS=%u -DIN_REGISTERS=%d %s %s",
+        stage_size(chain, index), stage->length, stage->done, stage->points, stage->lanes,
+        stage->exchange_parts, stage->lane_cells, live_columns(chain, index), in_registers,
+        load_options, store_options);
     return oz_cl_get_kernel(cl, program, "fft_stage");
 }
 
@@ -136,8 +191,7 @@ bool oz_fft_build(oz_cl *cl, const oz_transform_spec *spec, const oz_fft_shape *
     set_window(chain, spec);
     set_half_step(chain);
     for (unsigned i = 0; i < shape->stage_count; i++) {
-        oz_cl_kernel *kernel = build_stage(cl, spec, shape, i, i == 0 ? load : OZ_FFT_LOAD_WORK,
-                                           i + 1 == shape->stage_count ? store : OZ_FFT_STORE_WORK);
+        oz_cl_kernel *kernel = build_stage(cl, spec, chain, i);
         if (!kernel || oz_cl_largest_group(kernel) < stage_items(&shape->stages[i]))
             return false;
         chain->kernels[i] = kernel;
@@ -164,15 +218,15 @@ void oz_fft_run(oz_cl *cl, const oz_fft_chain *chain, const oz_fft_buffers *buff
     const uint64_t work_pitch = (uint64_t)batch.spectra * chain->shape.size;
     for (unsigned i = 0; i < chain->shape.stage_count; i++) {
         const oz_fft_stage *stage = &chain->shape.stages[i];
-        bool is_last = i + 1 == chain->shape.stage_count;
+        bool is_last = is_last_stage(chain, i);
         const oz_buffer *output = is_last ? buffers->output : buffers->work[i % 2];
         bool reads_samples = i == 0 && loads[chain->load].reads_samples;
         bool stores_power = is_last && chain->store != OZ_FFT_STORE_WORK;
-        uint64_t columns = chain->shape.size / stage->length;
+        uint64_t columns = live_columns(chain, i);
         oz_fft_batch tasks =
             is_last && chain->store == OZ_FFT_STORE_SUMS
                 ? batch
-                : share_out(cl, batch.spectra, buffers->rates, chain->shape.size, stage->points);
+                : share_out(cl, batch.spectra, buffers->rates, stage_size(chain, i), stage->points);
         size_t groups = (size_t)OZ_CEIL_DIV(oz_batch_pieces(tasks) * columns, stage->lanes);
         OZ_CL_LAUNCH(cl, chain->kernels[i],
                      oz_cl_groups_2d(groups, buffers->rates, stage_items(stage)),
@@ -186,7 +240,8 @@ void oz_fft_run(oz_cl *cl, const oz_fft_chain *chain, const oz_fft_buffers *buff
                      oz_cl_ulong(chain->half_step[0]), oz_cl_ulong(chain->half_step[1]),
                      oz_cl_buffer(buffers->dechirps), oz_cl_uint(buffers->first_rate),
                      oz_cl_ulong(buffers->first_frame), oz_cl_ulong(reads_samples ? 0 : work_pitch),
-                     oz_cl_ulong(stores_power ? buffers->output_pitch : work_pitch));
+                     oz_cl_ulong(stores_power ? buffers->output_pitch : work_pitch),
+                     oz_cl_buffer(buffers->parts));
         input = output;
     }
 }

@@ -13,13 +13,17 @@ typedef enum {
     OZ_FFT_LOAD_CHIRPED,  /* samples, prepared for Bluestein's convolution */
     OZ_FFT_LOAD_CHIRP,    /* nothing: the transform is that convolution's filter */
     OZ_FFT_LOAD_FILTERED, /* work times the filter, to be transformed back */
-    OZ_FFT_LOAD_WORK
+    OZ_FFT_LOAD_WORK,
+    OZ_FFT_LOAD_ROWS,  /* floats, for STORE_COSINES */
+    OZ_FFT_LOAD_PARTED /* work, in the last stage of a chain that began with those */
 } oz_fft_load;
 
 typedef enum {
     OZ_FFT_STORE_POWER, /* a row for each spectrum */
     OZ_FFT_STORE_SUMS,  /* a row for each piece */
-    OZ_FFT_STORE_WORK   /* complex, in the order in which the first stage of a chain loads work */
+    OZ_FFT_STORE_PEAKS, /* parts of each row's sum and maximum, and the row if there is an output */
+    OZ_FFT_STORE_COSINES, /* the same, of the squares of a cosine transform */
+    OZ_FFT_STORE_WORK     /* complex, in the order in which the first stage of a chain loads work */
 } oz_fft_store;
 
 typedef struct {
@@ -56,6 +60,7 @@ typedef struct {
     uint64_t input_offset, output_offset; /* in samples and in powers */
     uint64_t output_pitch;                /* powers from one rate to the next */
     oz_buffer *work[2];                   /* stage i writes to work[i % 2], unless it is the last */
+    oz_buffer *parts;                     /* oz_fft_row_parts of cl_float2 for each row */
     const oz_buffer *dechirps;
     uint32_t first_rate, rates; /* one rate where nothing is dechirped */
     uint64_t first_frame;       /* of the input, as the dechirps count */
@@ -68,11 +73,16 @@ typedef struct {
 
 oz_sample_options oz_sample_options_of(const oz_cl *cl, const oz_transform_spec *spec);
 
+/* The group size to try first. */
+uint32_t oz_fft_best_group(const oz_cl *cl);
 /* For spectra of `length`, with groups of at most `group_size` items. */
 oz_fft_shape oz_fft_choose_shape(const oz_cl *cl, uint32_t length, uint32_t group_size);
+/* The same for a power of two, without leaving a step to LOAD_SAMPLES. */
+oz_fft_shape oz_fft_choose_stages(const oz_cl *cl, uint32_t size, uint32_t group_size);
 /* False on failure, or if a compiled kernel allows fewer items than the shape has. */
 bool oz_fft_build(oz_cl *cl, const oz_transform_spec *spec, const oz_fft_shape *shape,
                   oz_fft_load load, oz_fft_store store, oz_fft_chain *chain);
+uint32_t oz_fft_row_parts(const oz_fft_chain *chain);
 void oz_fft_run(oz_cl *cl, const oz_fft_chain *chain, const oz_fft_buffers *buffers,
                 oz_fft_batch batch);
 

@@ -1,6 +1,7 @@
 /* Cuts a transform into stages that fit the device's groups. */
 #include "compute/opencl/fft.h"
 
+#define BEST_GROUP_SIZE 256U
 #define USUAL_POINTS 16U /* of an item */
 #define MOST_POINTS 32U  /* slower in itself, but may save a stage or widen the accesses */
 #define SHORT_GROUP 64U  /* items, where a group holds several whole transforms */
@@ -75,18 +76,34 @@ static void add_stages(oz_fft_shape *shape, group_room room)
     }
 }
 
+uint32_t oz_fft_best_group(const oz_cl *cl)
+{
+    uint32_t group_size = BEST_GROUP_SIZE;
+    while (group_size > 1 && group_size > cl->limits.group_size)
+        group_size /= 2;
+    return group_size;
+}
+
+oz_fft_shape oz_fft_choose_stages(const oz_cl *cl, uint32_t size, uint32_t group_size)
+{
+    oz_fft_shape shape = {.size = size};
+    group_room room = measure_room(cl, group_size);
+    if (size <= room.most_points) {
+        uint32_t points = OZ_MIN(room.usual_points, SHORT_GROUP * USUAL_POINTS);
+        add_stage(&shape, room, size, 1, points / OZ_CLAMP(size, USUAL_POINTS, points));
+    } else {
+        add_stages(&shape, room);
+    }
+    return shape;
+}
+
 oz_fft_shape oz_fft_choose_shape(const oz_cl *cl, uint32_t length, uint32_t group_size)
 {
     bool is_chirped = (length & (length - 1)) != 0;
     oz_fft_shape shape = {.size = UINT32_C(1) << log2_above(is_chirped ? 2 * length : length)};
     group_room room = measure_room(cl, group_size);
-    if (shape.size <= room.most_points) {
-        uint32_t points = OZ_MIN(room.usual_points, SHORT_GROUP * USUAL_POINTS);
-        add_stage(&shape, room, shape.size, 1, points / OZ_CLAMP(shape.size, USUAL_POINTS, points));
-    } else if (shape.size == 2 * room.most_points && !is_chirped) {
-        add_stage(&shape, room, room.most_points, 2, 1); /* the load does the first step */
-    } else {
-        add_stages(&shape, room);
-    }
+    if (shape.size != 2 * room.most_points || is_chirped)
+        return oz_fft_choose_stages(cl, shape.size, group_size);
+    add_stage(&shape, room, room.most_points, 2, 1); /* the load does the first step */
     return shape;
 }

@@ -16,21 +16,27 @@ KERNEL_FILES = \
 	cl/gaussians.cl \
 	cl/load_chirp.cl \
 	cl/load_chirped.cl \
+	cl/load_parted.cl \
+	cl/load_rows.cl \
 	cl/load_samples.cl \
 	cl/load_work.cl \
 	cl/level.cl \
 	cl/level_fit.cl \
 	cl/level_gains.cl \
 	cl/matrix.cl \
+	cl/peaks.cl \
 	cl/phase.cl \
 	cl/prefix_sum.cl \
 	cl/ranks.cl \
 	cl/regions.cl \
+	cl/row_cosines.cl \
+	cl/row_powers.cl \
 	cl/samples.cl \
 	cl/sections.cl \
 	cl/select.cl \
 	cl/series.cl \
 	cl/sort.cl \
+	cl/store_peaks.cl \
 	cl/store_power.cl \
 	cl/store_sums.cl \
 	cl/store_work.cl \
@@ -45,6 +51,8 @@ libcore_la_SOURCES += \
 	src/compute/opencl/build.h \
 	src/compute/opencl/cache.c \
 	src/compute/opencl/cache.h \
+	src/compute/opencl/crests.c \
+	src/compute/opencl/crests.h \
 	src/compute/opencl/device_limits.c \
 	src/compute/opencl/device_limits.h \
 	src/compute/opencl/drift.c \

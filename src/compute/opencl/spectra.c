@@ -5,7 +5,7 @@
 
 #include "compute/opencl/fft.h"
 
-#define BEST_GROUP_SIZE 256
+#define SURVEY_GROUP_SIZE 256
 #define BEST_SCRATCH_BYTES (1024 * OZ_MIB)    /* more makes no batch faster */
 #define MOST_BATCH_POINTS (UINT32_C(1) << 28) /* keeps launches short, and counts in 32 bits */
 #define MOST_BATCH_RATES \
@@ -47,9 +47,7 @@ static oz_transform plan(oz_cl *cl, const oz_transform_spec *spec)
 {
     oz_transform transform = {.spec = *spec, .bundle = oz_bundle_spectra(spec)};
     transform.row_bundles = OZ_CEIL_DIV(spec->average, transform.bundle);
-    uint32_t group_size = BEST_GROUP_SIZE;
-    while (group_size > 1 && group_size > cl->limits.group_size)
-        group_size /= 2;
+    uint32_t group_size = oz_fft_best_group(cl);
     while (!build_chains(cl, &transform, group_size) && group_size > 1 && !oz_cl_failed(cl))
         group_size /= 2;
     return transform;
@@ -188,7 +186,7 @@ static void survey(oz_cl *cl, const oz_transform_spec *spec, const batch *part, 
         oz_cl_get_program(cl, "phase.cl samples.cl survey.cl", "%s -DITEM_SAMPLES=%u",
                           oz_sample_options_of(cl, spec).text, SURVEY_ITEM_SAMPLES);
     oz_cl_kernel *kernel = oz_cl_get_kernel(cl, program, "survey");
-    uint32_t group_size = (uint32_t)oz_cl_group_size(kernel, BEST_GROUP_SIZE);
+    uint32_t group_size = (uint32_t)oz_cl_group_size(kernel, SURVEY_GROUP_SIZE);
     uint32_t team_size = group_size;
     while (team_size > 1 && team_size * SURVEY_ITEM_SAMPLES > spec->length)
         team_size /= 2;

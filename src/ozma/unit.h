@@ -1,0 +1,91 @@
+/* Part of ozma.h. SETI@home work units: their analysis, their results, and comparing two results.
+ *
+ * A unit is opened as any recording is. Its ozma_info then has a `unit`, which lasts until the
+ * recording is closed. */
+#ifndef OZMA_UNIT_H
+#define OZMA_UNIT_H
+
+#include "results.h"
+
+typedef struct ozma_unit ozma_unit;
+
+typedef struct ozma_unit_info {
+    const char *name, *receiver;
+    unsigned bits;          /* of a complex sample */
+    double angle_range_deg; /* how far the beam moved */
+    double beam_s;          /* how long a source takes to cross it; NaN if it stands still */
+    double max_drift_hz_s;
+    uint32_t shortest_fft, longest_fft;
+    uint32_t pairs; /* of a chirp rate and an FFT length; the next three count those searched */
+    uint32_t gaussian_pairs, pulse_pairs, triplet_pairs;
+    uint32_t max_signals;
+} ozma_unit_info;
+
+const ozma_unit_info *ozma_unit_describe(const ozma_unit *unit);
+
+/* ---- Results ---- */
+
+#define OZMA_MAX_PROFILE 1024
+
+/* The members have the names and the meanings of a result file's elements. Those that a kind lacks
+ * are 0. */
+typedef struct ozma_unit_signal {
+    ozma_kind kind;
+    bool is_best; /* the best of its kind, reported or not */
+    double peak_power, mean_power;
+    double time, ra, decl; /* a Julian date, hours and degrees */
+    double freq, detection_freq, fft_len, chirp_rate;
+    double delay;
+    double sigma, chisqr, null_chisqr, max_power;
+    double period, snr, thresh, len_prof;
+    uint32_t pot_length;
+    uint8_t pot[OZMA_MAX_PROFILE];
+    ozma_hit hit; /* the same in Ozma's terms; not in a result that was read from a file */
+} ozma_unit_signal;
+
+/* The reported signals in their order, then the best ones. */
+typedef struct ozma_unit_result {
+    ozma_unit_signal *signals;
+    size_t count;
+    bool is_overflow; /* the analysis ended at max_signals, and has no best signals */
+} ozma_unit_result;
+
+/* Takes the place of ozma_writer_add. The format "sah" is the project's own, and has the best
+ * signals too. The others get the reported signals as hits. */
+ozma_status ozma_writer_add_result(ozma_writer *writer, const ozma_unit_result *result,
+                                   ozma_error *error);
+/* Reads a "sah" file, Ozma's or another program's. Release result->signals with free(). */
+ozma_status ozma_unit_result_read(const char *path, ozma_unit_result *result, ozma_error *error);
+
+typedef struct ozma_comparison {
+    size_t differences;      /* 0 for a match */
+    double power_difference; /* the largest relative one of peak_power, among matching signals */
+} ozma_comparison;
+
+/* The project's test of strong similarity; and peak powers within 1%, the same order, and no NaN.
+ * Each difference goes to `differences` as a line that uses the two names. */
+ozma_comparison ozma_unit_results_compare(const ozma_unit_result results[2],
+                                          const char *const names[2],
+                                          const ozma_warnings *differences);
+
+/* ---- The analysis ---- */
+
+typedef struct ozma_analysis ozma_analysis;
+
+/* Returning false stops the analysis with OZMA_STOPPED. */
+typedef bool ozma_progress_fn(void *context, uint64_t pairs_done, uint64_t pairs_total);
+
+/* Takes all its device memory, and sends the samples. `unit` must outlast the analysis. */
+ozma_status ozma_analysis_create(ozma_device *device, const ozma_unit *unit,
+                                 ozma_analysis **analysis, ozma_error *error);
+/* Runs to the end. After OZMA_STOPPED, another call goes on from the last round of pairs that was
+ * finished. `on_progress` may be NULL. */
+ozma_status ozma_analysis_run(ozma_analysis *analysis, ozma_progress_fn *on_progress, void *context,
+                              ozma_error *error);
+/* Both are valid once a run has reached the end. The summary has the band, the time, the hits and
+ * the costs, but no resolutions. */
+const ozma_unit_result *ozma_analysis_result(const ozma_analysis *analysis);
+const ozma_summary *ozma_analysis_summary(const ozma_analysis *analysis);
+void ozma_analysis_destroy(ozma_analysis *analysis);
+
+#endif

@@ -1,0 +1,113 @@
+/* Real units against the results of the stock application. */
+#include <string.h>
+
+#include "setiathome/elements.h"
+#include "setiathome/fixture.h"
+
+#define CLOSE 1e-3
+
+static const char *const tiny_units[] = {
+    "s1_synth_8bit",       "s2_synth_8bit_binary", "t1_mid_4bit",      "t2_mid_widechirp",
+    "t3_high_2bit",        "t4_vlar_2bit",         "t5_gbt_widechirp", "t6_overflow",
+    "t7_stock_thresholds", "t8_overflow_triplets"};
+
+static void fail_with(void *context, const char *difference)
+{
+    (void)context;
+    ck_abort_msg("%s", difference);
+}
+
+/* Far closer than a comparison asks, and in the elements that it leaves out too. */
+static void check_closely(const char *name, const ozma_unit_signal *ours,
+                          const ozma_unit_signal *stock)
+{
+    for (const oz_signal_element *element = oz_signal_elements; element->name; element++) {
+        const double value = oz_element_value(element, ours);
+        const double expected = oz_element_value(element, stock);
+        const double tolerance = strstr(element->name, "freq")        ? 2e-4
+                                 : strcmp(element->name, "time") == 0 ? 2e-7
+                                                                      : CLOSE * fabs(expected);
+        ck_assert_msg(fabs(value - expected) <= tolerance, "%s: %s of a %s is %.14g, not %.14g",
+                      name, element->name, ozma_kind_name(ours->kind), value, expected);
+    }
+    ck_assert_uint_eq(ours->pot_length, stock->pot_length);
+    for (uint32_t i = 0; i < ours->pot_length; i++)
+        ck_assert_int_le(abs(ours->pot[i] - stock->pot[i]), 1);
+}
+
+static ozma_unit_result write_and_read(const ozma_recording *recording,
+                                       const ozma_unit_result *result)
+{
+    ozma_writer_options options;
+    ozma_writer_options_init(&options);
+    options.path = test_temp_path("result.sah");
+    ozma_writer *writer = NULL;
+    ozma_unit_result read = {0};
+    ozma_error error;
+    ck_assert_msg(ozma_writer_open(&options, &writer, &error) == OZMA_OK &&
+                      ozma_writer_begin(writer, ozma_recording_info(recording), &error) ==
+                          OZMA_OK &&
+                      ozma_writer_add_result(writer, result, &error) == OZMA_OK &&
+                      ozma_writer_end(writer, &error) == OZMA_OK &&
+                      ozma_writer_commit(writer, &error) == OZMA_OK &&
+                      ozma_unit_result_read(options.path, &read, &error) == OZMA_OK,
+                  "%s", error.message);
+    return read;
+}
+
+static void check_unit(ozma_device *device, const char *name)
+{
+    char file[128];
+    snprintf(file, sizeof file, "tiny/%s", name);
+    ozma_recording *recording = open_public_unit(file);
+    if (!recording)
+        return;
+    ozma_analysis *analysis = analyse(device, recording);
+    ozma_unit_result results[2] = {write_and_read(recording, ozma_analysis_result(analysis))};
+    /* The samples go up once, and no plane of powers comes back. */
+    const ozma_summary *summary = ozma_analysis_summary(analysis);
+    ck_assert_uint_lt(summary->bytes_to_device, 16 * OZ_MIB);
+    ck_assert_uint_le(summary->peak_device_bytes, 512 * OZ_MIB);
+
+    snprintf(file, sizeof file, "setiathome/tiny/%s.result.sah", name);
+    ck_assert_int_eq(ozma_unit_result_read(test_data_path(file), &results[1], NULL), OZMA_OK);
+    const ozma_comparison outcome = ozma_unit_results_compare(
+        results, (const char *[]){name, "the stock result"}, &(ozma_warnings){fail_with});
+    ck_assert_double_le(outcome.power_difference, CLOSE);
+    ck_assert_uint_gt(results->count, 0);
+    for (size_t i = 0; i < results->count; i++)
+        check_closely(name, &results[0].signals[i], &results[1].signals[i]);
+    free(results[0].signals);
+    free(results[1].signals);
+    ozma_analysis_destroy(analysis);
+    ozma_recording_close(recording);
+}
+
+/* One device serves them all, since it keeps its kernels. */
+static void check_tiny_units(const char *id)
+{
+    ozma_device *device = open_device(id, 2);
+    for (size_t i = 0; i < OZ_COUNT(tiny_units) && device; i++)
+        check_unit(device, tiny_units[i]);
+    ozma_device_close(device);
+}
+
+START_TEST(tiny_units_match_on_the_cpu)
+{
+    check_tiny_units("cpu");
+}
+END_TEST
+
+START_TEST(tiny_units_match_on_opencl)
+{
+    check_tiny_units("opencl");
+}
+END_TEST
+
+Suite *stock_suite(void)
+{
+    Suite *suite = suite_create("stock");
+    tcase_add_test(test_case(suite, "cpu"), tiny_units_match_on_the_cpu);
+    tcase_add_test(test_case(suite, "opencl"), tiny_units_match_on_opencl);
+    return suite;
+}
