@@ -104,3 +104,18 @@ class Reading(SpectrogramTest):
                 copy = np.fromfile(self.path("copy.fil"), np.uint8)[-4 * frame.data.size :]
                 wanted = frame.data[:, ::-1].astype(np.float32)
                 np.testing.assert_array_equal(copy.view(np.float32), wanted.ravel())
+
+    def test_setigens_tones_are_found_at_their_frequency_and_drift(self):
+        tones = [(scans.MIDDLE_HZ - 20e3, -0.378), (scans.MIDDLE_HZ + 10e3, 3.1)]
+        for ascending in (False, True):
+            frame = scans.noise(3, ascending=ascending)
+            for tone in tones:
+                scans.add_tone(frame, *tone)
+            for name in self.write_every_kind(frame):
+                with self.subTest(name, ascending=ascending):
+                    hits = sorted(self.hits(name), key=lambda hit: hit["freq_hz"])
+                    self.assertEqual([hit["kind"] for hit in hits], ["tone", "tone"])
+                    for hit, (freq_hz, drift_hz_s) in zip(hits, tones):
+                        self.assertEqual((hit["time_s"], hit["source"]), (0, "HIP99427"))
+                        self.assertAlmostEqual(hit["freq_hz"], freq_hz, delta=2 * scans.BIN_HZ)
+                        self.assertAlmostEqual(hit["drift_hz_s"], drift_hz_s, delta=0.03)

@@ -52,3 +52,12 @@ class Voltages(ProgramTest):
                 self.assertEqual(found.header["nfpc"], FFT)
                 peaks = np.argmax(found.data.reshape(2, rows // 2, -1).sum(axis=1), axis=1)
                 np.testing.assert_allclose(found.get_freqs()[peaks] * 1e6, freq_hz, 0, 0.01)
+
+    def test_a_drifting_tone_is_found(self):
+        for ascending in (False, True):
+            with self.subTest(ascending=ascending):
+                freq_hz = self.record(ascending, drift_hz_s=3)
+                (hit,) = self.hits("scan.0000.raw", "--fft", str(FFT), "--average", "4")
+                self.assertEqual((hit["kind"], hit["time_s"]), ("tone", 0))
+                self.assertAlmostEqual(hit["freq_hz"], freq_hz, delta=COARSE_HZ / FFT)
+                self.assertAlmostEqual(hit["drift_hz_s"], 3, delta=0.3)
