@@ -158,7 +158,8 @@ typedef struct {
  * each end about the middle row, by -step, 0 or step, holding the width within [1, most_width] and
  * the slope within +-most_slope. It takes the best of the 27 if that gains OZ_LEAST_GAIN, and
  * otherwise halves the step. The step starts at a quarter of the width, is never more than half of
- * it, and ends below 1/16 of a bin or 1/1024 of the width, or after OZ_CLIMB_STEPS. */
+ * it, and ends below 1/16 of a bin or 1/1024 of the width, or after OZ_CLIMB_STEPS. The ridge
+ * must start within its limits. */
 typedef struct {
     oz_ridge ridge;
     float most_width, most_slope;

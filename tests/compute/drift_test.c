@@ -299,15 +299,17 @@ END_TEST
 
 START_TEST(climbs_to_a_line)
 {
-    const oz_ridge lines[] = {{20, 0.3F, 4.5F, 1.2F, 0, 4}, {300, 0, 41, -13.7F, 0, 19}};
+    const oz_ridge lines[] = {
+        {20, 0.3F, 4.5F, 1.2F, 0, 4}, {300, 0, 41, -13.7F, 0, 19}, {900, 0, 5000, 300, 0, 2}};
     const oz_ridge line = lines[_i];
-    drift_matrix m = make_matrix(line.rows, _i ? 400 : 40, true);
+    drift_matrix m =
+        make_matrix(line.rows, (uint32_t)line.bin + 2 * (uint32_t)line.width + 10, true);
     for (size_t i = 0; i < (size_t)m.rows * m.bins; i++) {
         const uint32_t row = (uint32_t)(i / m.bins);
         const double share = reference_share(&line, row, (int64_t)(i % m.bins));
         m.values[i] = (float)(m.gains[row] * m.level[i % m.bins] * (1 + 5 * share));
     }
-    oz_climb climbs[] = {{line, 100, 20}, {line, 0.5F * line.width, 0.9F * fabsf(line.slope)}};
+    oz_climb climbs[] = {{line, 1e4F, 1e3F}, {line, 0.5F * line.width, 0.9F * fabsf(line.slope)}};
     for (size_t i = 0; i < OZ_COUNT(climbs); i++) {
         climbs[i].ridge.width *= 0.5F;
         climbs[i].ridge.slope *= 0.875F;
@@ -321,9 +323,10 @@ START_TEST(climbs_to_a_line)
     const oz_climb *found = test_download(buffer, sizeof climbs);
     for (size_t i = 0; i < OZ_COUNT(climbs); i++)
         expect_sum(&m, i, &found[i].ridge, found[i].sum);
-    ck_assert_double_eq_tol(found->ridge.low, line.low, 0.6);
-    ck_assert_double_eq_tol(found->ridge.width, line.width, 0.6);
-    ck_assert_double_eq_tol(found->ridge.slope, line.slope, 0.5 / line.rows);
+    const double error = 0.6 + line.width / 500;
+    ck_assert_double_eq_tol(found->ridge.low, line.low, error);
+    ck_assert_double_eq_tol(found->ridge.width, line.width, error);
+    ck_assert_double_eq_tol(found->ridge.slope, line.slope, error / line.rows);
     ck_assert(found[1].ridge.width == climbs[1].most_width);
     ck_assert(fabsf(found[1].ridge.slope) <= climbs[1].most_slope);
 }
@@ -375,7 +378,7 @@ Suite *drift_suite(void)
         tcase_add_loop_test(tcase, keeps_the_best_path_of_each_cell, 0, tiny ? 1 : 4);
         tcase_add_loop_test(tcase, looks_only_where_the_tile_has_changed, 0, tiny ? 0 : 1);
         tcase_add_loop_test(tcase, sums_along_ridges, 0, tiny ? 1 : OZ_COUNT(ridge_shapes));
-        tcase_add_loop_test(tcase, climbs_to_a_line, 0, tiny ? 1 : 2);
+        tcase_add_loop_test(tcase, climbs_to_a_line, 0, tiny ? 1 : 3);
         tcase_add_loop_test(tcase, hides_erases_and_shows_cells, tiny, tiny ? 2 : 9);
     }
     return suite;

@@ -13,6 +13,15 @@ START_TEST(a_strong_tone_hides_only_what_it_overlaps)
 }
 END_TEST
 
+/* The strong ones cross everything that lies beside the weak one. */
+START_TEST(a_tone_between_two_strong_ones_is_found)
+{
+    const tone tones[] = {{2100, -2.4, 3000}, {2200, 3.9, 20}, {2900, -2.4, 3000}};
+    const sky s = quiet_sky(16, 8192, 29);
+    expect_tones(&s, tones, OZ_COUNT(tones), 0);
+}
+END_TEST
+
 START_TEST(a_wider_range_loses_no_hit)
 {
     const double drifts[] = {4, 60};
@@ -105,6 +114,7 @@ Suite *drift_neighbours_suite(void)
     Suite *suite = suite_create("drift-neighbours");
     TCase *tcase = scene_case(suite, "all");
     tcase_add_loop_test(tcase, a_strong_tone_hides_only_what_it_overlaps, 0, BACK_ENDS);
+    tcase_add_test(tcase, a_tone_between_two_strong_ones_is_found);
     tcase_add_loop_test(tcase, a_wider_range_loses_no_hit, 0, 2);
     tcase_add_test(tcase, the_least_drift_applies_before_picking);
     tcase_add_test(tcase, bright_samples_and_bursts_are_spikes);

@@ -2,10 +2,15 @@
 #include <math.h>
 
 #include "compute/cpu/drift.h"
+#include "compute/cpu/level.h"
 
 enum {
     TASK_RIDGES = 32,
-    LANES = 8
+    LANES = 8,
+    TRIALS = 27,
+    UNMOVED = 13,
+    TRIAL_LANES = 32,
+    WINDOW_BINS = 4096 /* of a row, that a climb's trials can share */
 };
 
 /* What a ridge covers of one row: the bins from first to last, and the shares of those two. */
@@ -30,18 +35,19 @@ OZ_INLINE cover cover_of(const oz_ridge *ridge, size_t row, size_t bins)
                    OZ_MIN(first + 1, high) - low, last > first ? high - last : 0};
 }
 
-OZ_INLINE float cover_variance(cover part, oz_correlation correlation)
+OZ_INLINE float lag_products(float first_share, float inner, float last_share, float lag)
 {
-    const float inner = (float)OZ_MAX(part.last - part.first - 1, 0);
-    const float ends = part.first_share + part.last_share;
-    float variance =
-        part.first_share * part.first_share + part.last_share * part.last_share + inner;
-    for (int i = 0; i < OZ_RIDGE_LAGS; i++) {
-        const float beyond = inner - (float)(i + 1);
-        const float across = beyond == -1 ? part.first_share * part.last_share : 0;
-        variance += 2 * correlation.lags[i] * (beyond >= 0 ? ends + beyond : across);
-    }
-    return variance;
+    const float across = inner - lag == -1 ? first_share * last_share : 0;
+    return inner >= lag ? first_share + last_share + inner - lag : across;
+}
+
+/* Of two cells with these shares, and `inner` whole ones between them. */
+OZ_INLINE float cover_variance(float first_share, float inner, float last_share,
+                               oz_correlation correlation)
+{
+    return first_share * first_share + inner + last_share * last_share +
+           2 * correlation.lags[0] * lag_products(first_share, inner, last_share, 1) +
+           2 * correlation.lags[1] * lag_products(first_share, inner, last_share, 2);
 }
 
 OZ_INLINE void add_cell(oz_cpu_row row, size_t bin, float share, float *excess, float *cells)
@@ -90,9 +96,9 @@ OZ_INLINE oz_ridge_sum sum_ridge(const oz_cpu_matrix *matrix, const oz_ridge *ri
         add_run(row, (size_t)part.first + 1, (size_t)part.last, &row_excess, &row_cells);
         excess += row_excess;
         cells += row_cells;
-        covered +=
-            part.first_share + part.last_share + (float)OZ_MAX(part.last - part.first - 1, 0);
-        variance += cover_variance(part, correlation);
+        const float inner = (float)OZ_MAX(part.last - part.first - 1, 0);
+        covered += part.first_share + inner + part.last_share;
+        variance += cover_variance(part.first_share, inner, part.last_share, correlation);
     }
     return (oz_ridge_sum){(float)excess, (float)cells,
                           covered > 0 ? (float)(variance * cells / covered) : 0};
@@ -124,7 +130,6 @@ void oz_cpu_ridge_sums(oz_backend *backend, const oz_matrix *matrix, oz_correlat
     oz_cpu_run(backend, &sum_ridges_task, &job, OZ_CEIL_DIV(job.count, TASK_RIDGES));
 }
 
-/* Trial 13 moves nothing. */
 OZ_INLINE oz_ridge move_ridge(const oz_climb *climb, int trial, float step)
 {
     const int moves[] = {trial % 3 - 1, trial / 3 % 3 - 1, trial / 9 - 1};
@@ -144,29 +149,120 @@ OZ_INLINE float score_of(oz_ridge_sum sum)
     return sum.variance > 0 ? sum.excess / sqrtf(sum.variance) : 0;
 }
 
+/* The trials of one step, side by side. The spare lanes repeat the first trials. */
+typedef struct {
+    float low[TRIAL_LANES], width[TRIAL_LANES], slope[TRIAL_LANES];
+    float excess[TRIAL_LANES], cells[TRIAL_LANES], covered[TRIAL_LANES], variance[TRIAL_LANES];
+} trials;
+
+/* Of the cells before each bin of a window. */
+typedef struct {
+    float excess[WINDOW_BINS + 2], cells[WINDOW_BINS + 2];
+} totals;
+
+OZ_INLINE void add_up(oz_cpu_row row, size_t first, size_t count, totals *before)
+{
+    for (size_t i = 0; i < count; i++) {
+        const oz_cpu_cell cell = oz_cpu_cell_at(row, first + i);
+        before->excess[i + 1] = cell.excess;
+        before->cells[i + 1] = (float)-cell.live;
+    }
+    float excess = before->excess[0] = before->excess[count + 1] = 0;
+    float cells = before->cells[0] = before->cells[count + 1] = 0;
+    for (size_t i = 1; i <= count + 1; i++) {
+        before->excess[i] = excess += before->excess[i];
+        before->cells[i] = cells += before->cells[i];
+    }
+}
+
+OZ_INLINE float total_at(const float *before, float place)
+{
+    const int bin = (int)place;
+    return before[bin] + (place - (float)bin) * (before[bin + 1] - before[bin]);
+}
+
+/* The window starts at `offset` in the ridges' own terms. */
+OZ_INLINE void add_row(trials *restrict all, const totals *restrict before, float row, float offset,
+                       float bins, oz_correlation correlation)
+{
+    for (int i = 0; i < TRIAL_LANES; i++) {
+        const float unheld = all->low[i] + all->slope[i] * row - offset;
+        const float low = oz_lower(oz_higher(unheld, 0), bins);
+        const float high = oz_lower(oz_higher(unheld + all->width[i], 0), bins);
+        const float first_end = (float)((int)low + 1);
+        const float inner = oz_higher((float)(int)high - first_end, 0);
+        const float first_share = oz_lower(first_end, high) - low;
+        all->excess[i] += total_at(before->excess, high) - total_at(before->excess, low);
+        all->cells[i] += total_at(before->cells, high) - total_at(before->cells, low);
+        all->covered[i] += high - low;
+        all->variance[i] +=
+            cover_variance(first_share, inner, high - low - first_share - inner, correlation);
+    }
+}
+
+/* The trials read nearly the same cells, so each row is added up once for them all. */
+OZ_INLINE void score_together(const ridge_job *job, const oz_climb *climb, float step,
+                              float *scores)
+{
+    const oz_ridge *ridge = &climb->ridge;
+    trials all = {0};
+    for (int i = 0; i < TRIAL_LANES; i++) {
+        const oz_ridge moved = move_ridge(climb, i % TRIALS, step);
+        all.low[i] = moved.low;
+        all.width[i] = moved.width;
+        all.slope[i] = moved.slope;
+    }
+    totals before;
+    for (size_t r = ridge->row; r < ridge->row + ridge->rows; r++) {
+        const oz_cpu_row row = oz_cpu_row_of(&job->matrix, r);
+        const oz_ridge reach = {
+            ridge->bin, ridge->low - 2 * step, ridge->width + 4 * step, ridge->slope, 0, 0};
+        const cover window = cover_of(&reach, r, job->matrix.bins);
+        if (row.gain == 0 || window.last < window.first)
+            continue;
+        const size_t bins = (size_t)(window.last - window.first + 1);
+        add_up(row, (size_t)window.first, bins, &before);
+        add_row(&all, &before, (float)r, (float)(window.first - ridge->bin), (float)bins,
+                job->correlation);
+    }
+    for (int i = 0; i < TRIALS; i++) {
+        const float live = all.covered[i] > 0 ? all.cells[i] / all.covered[i] : 0;
+        scores[i] = score_of((oz_ridge_sum){all.excess[i], all.cells[i], all.variance[i] * live});
+    }
+}
+
+OZ_INLINE int best_trial(const ridge_job *job, const oz_climb *climb, float step)
+{
+    float scores[TRIALS];
+    if (climb->ridge.width + 4 * step + 2 < WINDOW_BINS) {
+        score_together(job, climb, step, scores);
+    } else {
+        for (int trial = 0; trial < TRIALS; trial++) {
+            const oz_ridge moved = move_ridge(climb, trial, step);
+            scores[trial] = score_of(sum_ridge(&job->matrix, &moved, job->correlation));
+        }
+    }
+    float best_score = scores[UNMOVED] + OZ_LEAST_GAIN * fabsf(scores[UNMOVED]);
+    int best = UNMOVED;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        best = scores[trial] > best_score ? trial : best;
+        best_score = oz_higher(scores[trial], best_score);
+    }
+    return best;
+}
+
 OZ_INLINE void climb_ridge(void *context, size_t task, unsigned worker)
 {
     (void)worker;
     const ridge_job *job = context;
     oz_climb *climb = (oz_climb *)job->output + task;
-    climb->sum = sum_ridge(&job->matrix, &climb->ridge, job->correlation);
-    const bool is_steady = climb->most_slope == 0;
     float step = climb->ridge.width / 4;
     for (int i = 0; i < OZ_CLIMB_STEPS && step >= fmaxf(0x1p-4F, climb->ridge.width / 1024); i++) {
-        float best_score = score_of(climb->sum) + OZ_LEAST_GAIN * fabsf(score_of(climb->sum));
-        int best = 13;
-        for (int trial = is_steady ? 9 : 0; trial < (is_steady ? 18 : 27); trial++) {
-            const oz_ridge moved = move_ridge(climb, trial, step);
-            const oz_ridge_sum sum = sum_ridge(&job->matrix, &moved, job->correlation);
-            if (score_of(sum) > best_score) {
-                best_score = score_of(sum);
-                best = trial;
-                climb->sum = sum;
-            }
-        }
+        const int best = best_trial(job, climb, step);
         climb->ridge = move_ridge(climb, best, step);
-        step = fminf(best == 13 ? step / 2 : step, climb->ridge.width / 2);
+        step = fminf(best == UNMOVED ? step / 2 : step, climb->ridge.width / 2);
     }
+    climb->sum = sum_ridge(&job->matrix, &climb->ridge, job->correlation);
 }
 OZ_CPU_TASK(climb_ridge)
 

@@ -29,6 +29,7 @@ typedef struct {
     size_t round_start;  /* the first entry of this round */
     bool *changed;       /* zones that the next round has to look at */
     bool has_changed;
+    bool has_hidden_signal; /* in this round */
     const oz_lead *asking;
 } ledger;
 
@@ -143,7 +144,9 @@ static bool overlaps_new_entry(const void *context, uint32_t item, const oz_ridg
 /* `whole` is the ridge before it was trimmed. */
 static void enter(ledger *book, oz_finding finding, const oz_ridge *whole)
 {
-    if (oz_index_find(&book->near, whole, overlaps_new_entry, book) >= 0) {
+    /* What made its surroundings look rough may be a stronger signal that is about to be hidden. */
+    const bool may_clear = finding.verdict == OZ_ROUGH && book->has_hidden_signal;
+    if (may_clear || oz_index_find(&book->near, whole, overlaps_new_entry, book) >= 0) {
         look_again(book, whole);
         return;
     }
@@ -161,6 +164,7 @@ static void enter(ledger *book, oz_finding finding, const oz_ridge *whole)
     const uint32_t item = (uint32_t)book->entries.count;
     oz_tile_allocated(book->scan->tile,
                       OZ_APPEND(&book->entries, made) && oz_index_add(&book->near, &reach, item));
+    book->has_hidden_signal |= finding.verdict < OZ_ROUGH;
     look_again(book, &made.mark);
 }
 
@@ -182,7 +186,7 @@ static void play_round(ledger *book, bool is_first)
     const oz_scan *scan = book->scan;
     oz_leads seeds = oz_find_seeds(scan, is_first ? NULL : book->changed);
     memset(book->changed, false, book->near.zones);
-    book->has_changed = false;
+    book->has_changed = book->has_hidden_signal = false;
     book->round_start = book->entries.count;
 
     /* Following a line beyond the range shows that it is no wide one at the range's end. */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "search/chance.h"
+#include "search/drift/ridge.h"
 
 /* In deviations of a block. Noise exceeds each in about one block of 10^5. */
 static const double most_bend = 1.3;
@@ -34,8 +35,10 @@ void oz_open_scan(oz_scan *scan, oz_tile *tile, oz_buffer *values)
     const oz_workspace *work = tile->work;
     scan->tile = tile;
     scan->values = values;
-    scan->matrix =
-        (oz_matrix){values, tile->rows, tile->grid->bins, work->gains.own, work->drift.level};
+    /* Where strong lines crowd every row, the means are of the noise between them. */
+    const bool is_crowded = tile->report.totals.unsteady_rows == tile->rows;
+    scan->matrix = (oz_matrix){values, tile->rows, tile->grid->bins,
+                               is_crowded ? work->gains.quiet : work->gains.own, work->drift.level};
     scan->live_rows = tile->rows - tile->report.totals.dead_rows;
     oz_plan_forest(tile->plan, tile->grid, &scan->forest);
     const oz_broad_rule rule = make_broad_rule(scan);
@@ -49,19 +52,30 @@ double oz_ridge_snr(const oz_scan *scan, oz_ridge_sum sum)
     return sum.variance > 0 ? sum.excess * sqrt(scan->tile->grid->noise.shape / sum.variance) : 0;
 }
 
-double oz_least_snr(const oz_scan *scan, double shape)
+static bool goes_by_snr(const oz_scan *scan)
 {
     const ozma_search_options *options = &scan->tile->plan->options;
-    if ((options->find & OZMA_TONE) && !isnan(options->snr))
-        return options->snr;
+    return (options->find & OZMA_TONE) && !isnan(options->snr);
+}
+
+double oz_least_snr(const oz_scan *scan, double shape)
+{
+    if (goes_by_snr(scan))
+        return scan->tile->plan->options.snr;
     return (oz_ratio_quantile(shape, OZ_EXACT, scan->tile->grid->drift_z) - 1) * sqrt(shape);
 }
 
 bool oz_is_significant(const oz_scan *scan, oz_ridge_sum sum)
 {
     const double snr = oz_ridge_snr(scan, sum);
-    const double shape = scan->tile->grid->noise.shape * sum.cells * sum.cells;
-    return snr > 0 && snr >= oz_least_snr(scan, shape / sum.variance);
+    if (snr <= 0)
+        return false;
+    const double shape = scan->tile->grid->noise.shape * sum.cells * sum.cells / sum.variance;
+    /* The quantile takes time, and lies between these bounds. */
+    const double z = scan->tile->grid->drift_z;
+    if (!goes_by_snr(scan) && (snr < z || snr > z + z * z / sqrt(shape)))
+        return snr >= z;
+    return snr >= oz_least_snr(scan, shape);
 }
 
 static oz_correlation correlation_of(const oz_scan *scan)
@@ -110,9 +124,11 @@ void oz_climb_leads(const oz_scan *scan, oz_leads *leads, double most_slope)
         const uint32_t batch = batch_at(done, leads->count);
         oz_lead *first = leads->items + done;
         for (uint32_t i = 0; i < batch; i++)
-            climbs[i] = (oz_climb){.ridge = first[i].ridge,
-                                   .most_width = (float)scan->forest.most_width,
-                                   .most_slope = (float)most_slope};
+            climbs[i] = (oz_climb){
+                .ridge = oz_turn_ridge(first[i].ridge,
+                                       OZ_CLAMP(first[i].ridge.slope, -most_slope, most_slope)),
+                .most_width = (float)scan->forest.most_width,
+                .most_slope = (float)most_slope};
         backend->memory->write(backend, buffer, 0, climbs, batch * sizeof *climbs);
         backend->drift->climb(backend, &scan->matrix, correlation_of(scan), buffer, batch);
         backend->memory->read(backend, buffer, 0, climbs, batch * sizeof *climbs);

@@ -33,8 +33,7 @@ static void settle_steady(const oz_scan *scan, oz_findings *findings)
     for (size_t i = 0; i < findings->count; i++) {
         const oz_ridge *ridge = &findings->items[i].lead.ridge;
         if (may_be_steady(ridge))
-            oz_tile_allocated(scan->tile,
-                              OZ_APPEND(&steady, (oz_lead){.ridge = oz_turn_ridge(*ridge, 0)}));
+            oz_tile_allocated(scan->tile, OZ_APPEND(&steady, findings->items[i].lead));
     }
     oz_climb_leads(scan, &steady, 0);
     for (size_t i = 0, next = 0; i < findings->count && next < steady.count; i++) {
