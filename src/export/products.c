@@ -44,6 +44,8 @@ static void describe_output(const oz_products *plan, oz_product *product)
     const double bin_hz =
         (info->coarse_step_hz != 0 ? info->coarse_step_hz : info->rate_hz) / length;
     const uint32_t zero_bin = info->type.is_complex ? length / 2 : 0;
+    /* A search replaces the middle bin of a coarse channel. Elsewhere a signal may lie there. */
+    const uint32_t coarse_bins = info->voltage_unit > 0 ? product->bins : 0;
     ozma_info *output = &product->output;
     *output = *info;
     output->segments = NULL;
@@ -57,7 +59,7 @@ static void describe_output(const oz_products *plan, oz_product *product)
                            .first_hz = oz_coarse_center(info, selection, 0) - zero_bin * bin_hz,
                            .bin_hz = bin_hz,
                            .row_s = (double)product->row_samples / info->rate_hz,
-                           .coarse_bins = product->bins};
+                           .coarse_bins = coarse_bins};
     output->start_mjd = selection->start_mjd;
     if (!isnan(info->provenance.scan_start_mjd))
         output->start_mjd = info->provenance.scan_start_mjd +

@@ -178,6 +178,13 @@ class SpectrumTest(ExportTest):
         peak_mhz = header["fch1"] + sums.index(max(sums)) * header["foff"]
         self.assertAlmostEqual(peak_mhz * 1e6, harness.TONE_HZ, 3)
 
+    def test_a_tone_in_the_middle_bin_is_found_in_either_format(self):
+        self.ozma("extract", "sky.wav", f"--freq={harness.TONE_HZ}", "-o", "hit.sigmf")
+        for name in ("hit.fil", "hit.h5"):
+            self.spectrum("hit.sigmf", "-o", name)
+            (hit,) = self.hits(name)
+            self.assertAlmostEqual(hit["freq_hz"], harness.TONE_HZ, delta=1)
+
     def test_ctrl_c_ends_a_stream_and_keeps_its_rows(self):
         words = ("spectrum", "-", *harness.CPU, *harness.RAW, "-o", "live.fil")
         process = self.start(*words, stdin=subprocess.PIPE)
