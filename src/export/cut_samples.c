@@ -81,6 +81,8 @@ static ozma_status choose_band(cut *job, ozma_error *error)
         return OZMA_OK;
     job->output.center_hz = center_hz;
     job->output.rate_hz = rate_hz;
+    oz_drop_twin_channels(info, what, &job->selection);
+    job->output.channels = (unsigned)oz_length(job->selection.channels);
     if (info->rate_hz / rate_hz > 0x1p40)
         return oz_fail(error, OZMA_ERROR_USAGE, "%s: the band is too narrow for its sample rate",
                        info->path);
@@ -124,6 +126,7 @@ static ozma_status plan(cut *job, ozma_error *error)
     ozma_info *output = &job->output;
     ozma_info_init(output, info->type, info->rate_hz);
     output->channels = (unsigned)oz_length(selection->channels);
+    output->channels_alike = info->channels_alike;
     output->center_hz = info->coarse_channels > 1 ? center_of(job) : selection->center_hz;
     output->start_mjd = selection->start_mjd;
     output->source = info->source;
@@ -295,8 +298,10 @@ ozma_status oz_extract_samples(ozma_recording *recording, const ozma_export *wha
     if (status == OZMA_OK)
         status = oz_samples_commit(job.writer, error);
     job.output.samples = job.written;
-    if (status == OZMA_OK)
+    if (status == OZMA_OK) {
+        oz_samples_warn_of_misreading(job.writer, &what->warnings);
         oz_report_written(what, what->path, &job.output);
+    }
     oz_samples_close(job.writer);
     free((ozma_segment *)job.output.segments);
     free(job.reader);

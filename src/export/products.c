@@ -184,8 +184,7 @@ ozma_status oz_plan_products(oz_products *plan, const ozma_info *info,
         status = oz_require_one_tuning(info, plan->what, selection, error);
     if (status != OZMA_OK)
         return status;
-    if (info->channels_alike && !options->what.channels.count)
-        selection->channels.end = 1;
+    oz_drop_twin_channels(info, plan->what, selection);
     plan->channels = info->polarized ? 1 : (unsigned)oz_length(selection->channels);
     for (; plan->product_count < options->product_count; plan->product_count++) {
         status = plan_product(plan, options, options->products[plan->product_count],

@@ -84,6 +84,12 @@ ozma_status oz_select_samples(const ozma_info *info, const ozma_export *what,
     return status;
 }
 
+void oz_drop_twin_channels(const ozma_info *info, const ozma_export *what, oz_selection *selection)
+{
+    if (info->channels_alike && !what->channels.count)
+        selection->channels.end = 1;
+}
+
 ozma_status oz_require_one_tuning(const ozma_info *info, const ozma_export *what,
                                   const oz_selection *selection, ozma_error *error)
 {

@@ -25,6 +25,8 @@ ozma_status oz_check_export(const ozma_export *what, ozma_error *error);
 /* Of a recording of samples. Leaves the band to the caller. */
 ozma_status oz_select_samples(const ozma_info *info, const ozma_export *what,
                               oz_selection *selection, ozma_error *error);
+/* Of channels that are copies of one source, keeps the first, unless some were asked for. */
+void oz_drop_twin_channels(const ozma_info *info, const ozma_export *what, oz_selection *selection);
 /* For an output that has one centre and one start: refuses a retune, and warns of a gap. */
 ozma_status oz_require_one_tuning(const ozma_info *info, const ozma_export *what,
                                   const oz_selection *selection, ozma_error *error);

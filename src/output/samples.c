@@ -1,6 +1,7 @@
 #include "output/samples.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -10,6 +11,7 @@
 #include "core/numbers.h"
 #include "core/path.h"
 #include "core/sample.h"
+#include "input/name.h"
 #include "output/headers.h"
 
 typedef enum container {
@@ -53,8 +55,9 @@ static container container_for(const char *path)
 static ozma_status check_headerless(const ozma_info *info, const char *path, ozma_error *error)
 {
     /* Bare samples under one of these names would mislead whoever opens them. */
-    static const char *const foreign[] = {"aif", "aiff", "au",  "caf", "fil", "flac", "gz",
-                                          "h5",  "hdf5", "mp3", "npy", "ogg", "w64"};
+    static const char *const foreign[] = {"aif",  "aiff", "au",  "caf",  "csv",  "fil",
+                                          "flac", "gz",   "h5",  "hdf5", "json", "jsonl",
+                                          "mp3",  "npy",  "ogg", "png",  "txt",  "w64"};
     for (size_t i = 0; i < OZ_COUNT(foreign); i++)
         if (has_extension(path, foreign[i]))
             return oz_fail(error, OZMA_ERROR_USAGE,
@@ -200,6 +203,29 @@ ozma_status oz_samples_create(const char *path, const ozma_info *info, const oz_
     else
         oz_samples_close(created);
     return status;
+}
+
+void oz_samples_warn_of_misreading(const oz_sample_writer *writer, const ozma_warnings *warnings)
+{
+    const ozma_info *info = &writer->info;
+    const char *path = writer->path;
+    if (writer->kind == WAV && !info->type.is_complex && info->channels % 2 == 0 &&
+        !info->channels_alike)
+        oz_warn(warnings, "%s: its real channels will pass for I and Q; read it with --real", path);
+    if (writer->kind != HEADERLESS)
+        return;
+    if (info->channels > 1)
+        oz_warn(warnings,
+                "%s: without a header, its %u interleaved channels will pass for one; SigMF keeps "
+                "them apart",
+                path, info->channels);
+    const oz_name name = oz_name_parse(path);
+    if (islessgreater(name.rate_hz, info->rate_hz))
+        oz_warn(warnings, "%s: the name gives another rate; read it with --rate %.15g", path,
+                info->rate_hz);
+    if (islessgreater(name.center_hz, info->center_hz))
+        oz_warn(warnings, "%s: the name gives another centre; read it with --center %.15g", path,
+                info->center_hz);
 }
 
 static ozma_status write_swapped(oz_sample_writer *writer, const unsigned char *samples,

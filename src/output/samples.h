@@ -28,6 +28,8 @@ typedef struct oz_sample_writer oz_sample_writer;
  * rate, centre, start and segments. `notes` may be NULL. Neither is needed afterwards. */
 ozma_status oz_samples_create(const char *path, const ozma_info *info, const oz_sample_notes *notes,
                               oz_sample_writer **writer, ozma_error *error);
+/* Warns if whoever opens the file will take its samples for something else. */
+void oz_samples_warn_of_misreading(const oz_sample_writer *writer, const ozma_warnings *warnings);
 /* A frame is one sample of every channel. With swap_iq, frames come with Q first; the file always
  * has I first. */
 ozma_status oz_samples_append(oz_sample_writer *writer, const void *frames, size_t count,

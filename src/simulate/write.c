@@ -104,6 +104,8 @@ static ozma_status write_samples(ozma_simulation *simulation, const char *path, 
         status = oz_render_all(simulation, &sink, error);
     if (status == OZMA_OK)
         status = oz_samples_commit(writer, error);
+    if (status == OZMA_OK)
+        oz_samples_warn_of_misreading(writer, &simulation->options.warnings);
     oz_samples_close(writer);
     return status;
 }

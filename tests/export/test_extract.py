@@ -5,6 +5,7 @@ import os
 import struct
 import subprocess
 import unittest
+import wave
 from pathlib import Path
 
 from files import ExportTest, Raw, floats_of, harness, pairs, read_sigmf, write_sigmf
@@ -80,6 +81,27 @@ class SamplesTest(ExportTest):
         self.assertAlmostEqual(again["freq_hz"], 1420e6 + harness.BURST_HZ, delta=20)
         self.assertAlmostEqual((again["mjd"] - 51544.5) * 86400, harness.BURST_AT_S, delta=0.06)
 
+    def test_a_file_that_would_be_misread_draws_a_warning(self):
+        for words, warning in (
+            ("--real -o two.wav", "--real"),
+            ("--real -o two.bin", "2 interleaved channels"),
+            ("--center=7M --freq=7M -o cut_7M_250k.cf32", "--rate 1300"),
+            ("--center=7M --freq=7.001M -o cut_7M.cf32", "--center 7001000"),
+            ("--center=7M -o cut_7M_32.768k.cu8", None),
+            ("--real --channel=1 -o one_250k.wav", None),
+        ):
+            with self.subTest(words):
+                said = self.ozma("extract", "sky.wav", "-q", "--to=0.1", *words.split())[1]
+                self.assertEqual(len(said.splitlines()), 1 if warning else 0, said)
+                self.assertIn(warning or "", said)
+
+    def test_a_band_of_twin_channels_is_one_channel(self):
+        with wave.open(str(self.folder / "twins.wav"), "wb") as sound:
+            sound.setparams((2, 1, 8000, 0, "NONE", ""))
+            sound.writeframes(bytes(x for x in harness.samples()[:8000] for _ in range(2)))
+        for words, channels in (((), 1), (("--channel=0-1",), 2)):
+            self.assertEqual(len(self.tuned("twins.wav", "--freq=2k", *words)[2]), 1300 * channels)
+
     def test_a_drift_widens_the_band(self):
         words = ("sky.wav", "--freq=-5000", "--drift=-100", "--width=400", "--from=4")
         rate, capture, _ = self.tuned(*words)
@@ -135,6 +157,7 @@ class SamplesTest(ExportTest):
             ("sky.wav -o link.sigmf-meta", 2, "destroy"),
             ("sky.sigmf-meta -o sky.sigmf-data", 2, "destroy"),
             ("sky.wav -o x.fil", 2, "ozma spectrum"),
+            ("sky.wav -o x.csv", 2, "cannot be written as .csv"),
             ("sky.wav -o absent/x.wav", 1, "absent/x.wav"),
             ("sky.wav --from 8 -o x.wav", 2, "past its end"),
             ("sky.wav --to 2 --duration 1 -o x.wav", 2, "not both"),
