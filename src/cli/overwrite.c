@@ -57,15 +57,31 @@ static const char *look_up_folder(const char *path, struct stat *folder)
     return stat(folder_path, folder) == 0 ? name : NULL;
 }
 
+/* The length of the name without ".sigmf-meta" or ".sigmf-data". */
+static size_t sigmf_stem(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    const bool is_half =
+        dot && (strcasecmp(dot, ".sigmf-meta") == 0 || strcasecmp(dot, ".sigmf-data") == 0);
+    return is_half ? (size_t)(dot - name) : strlen(name);
+}
+
+/* Writing either half of a SigMF pair may write both. */
+static bool is_one_name(const char *a, const char *b)
+{
+    const size_t stem = sigmf_stem(a);
+    return stem == sigmf_stem(b) && strncmp(a, b, stem) == 0 && !a[stem] == !b[stem];
+}
+
 bool cli_outputs_collide(const char *first, const char *second)
 {
     struct stat a;
     struct stat b;
     if (strcmp(first, "-") == 0 && strcmp(second, "-") == 0)
         return false; /* one follows the other */
-    if (look_up(first, STDOUT_FILENO, &a) && look_up(second, STDOUT_FILENO, &b))
-        return S_ISREG(a.st_mode) && is_same(&a, &b);
+    if (look_up(first, STDOUT_FILENO, &a) && look_up(second, STDOUT_FILENO, &b) && is_same(&a, &b))
+        return S_ISREG(a.st_mode);
     const char *first_name = look_up_folder(first, &a);
     const char *second_name = look_up_folder(second, &b);
-    return first_name && second_name && is_same(&a, &b) && strcmp(first_name, second_name) == 0;
+    return first_name && second_name && is_same(&a, &b) && is_one_name(first_name, second_name);
 }

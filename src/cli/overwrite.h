@@ -8,7 +8,7 @@
  * names. "-" stands for standard output and standard input. */
 bool cli_would_destroy(const char *output, const char *input);
 
-/* Whether two outputs are one file, which need not exist yet. */
+/* Whether two outputs are one file or one SigMF pair, which need not exist yet. */
 bool cli_outputs_collide(const char *first, const char *second);
 
 #endif

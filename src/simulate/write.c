@@ -5,6 +5,7 @@
 #include "core/atomic_file.h"
 #include "core/numbers.h"
 #include "core/parse.h"
+#include "export/selection.h"
 #include "input/name.h"
 #include "input/recording.h"
 #include "output/samples.h"
@@ -167,9 +168,7 @@ static ozma_status spare_original(const ozma_simulation *simulation, const char 
                                   ozma_error *error)
 {
     const ozma_recording *original = simulation->options.into;
-    if (original && path && ozma_recording_reads_from(original, path))
-        return oz_fail(error, OZMA_ERROR_USAGE, "%s: writing it would destroy the original", path);
-    return OZMA_OK;
+    return original && path ? oz_protect_input(original, path, error) : OZMA_OK;
 }
 
 /* The table is written first and committed last, so that it never describes a missing file. */

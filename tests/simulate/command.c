@@ -123,6 +123,7 @@ static const struct {
     {"-o no.wav --rows 4", 2, "--rows does not apply"},
     {"-o no.wav --coarse 4", 2, "GUPPI RAW"},
     {"-o no.wav --truth no.wav", 2, "same file"},
+    {"-o no.sigmf-meta --truth no.sigmf-data", 2, "same file"},
     {"-o no.wav --truth missing/t.csv", 1, "missing/t.csv"},
     {"-o no.wav --into missing.wav", 1, "missing.wav"},
     {"-o no.wav --into missing.wav --level 3", 2, "--level does not apply"},
