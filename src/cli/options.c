@@ -147,13 +147,11 @@ static void print_wrapped(const char *text, int indent)
 {
     int column = indent;
     while (*text) {
-        int length = (int)strcspn(text, " \n");
+        int length = (int)strcspn(text, " ");
         if (column > indent && column + 1 + length > HELP_WIDTH)
             column = printf("\n%*s", indent, "") - 1;
         column += printf("%s%.*s", column > indent ? " " : "", length, text);
         text += length;
-        if (*text == '\n')
-            column = printf("\n%*s", indent, "") - 1;
         text += *text != '\0';
     }
     putchar('\n');

@@ -23,6 +23,7 @@ typedef struct {
     double duration_s;
     uint32_t bins;
     cli_signals signals;
+    bool quiet;
 } settings;
 
 static void add_demonstration(settings *given)
@@ -31,10 +32,10 @@ static void add_demonstration(settings *given)
     static const char burst[] = "offset=-9k,width=2k,db=10,start=1.5,duration=0.25";
     static const char tones[] = "count=8,snr=15:50,drift=-4:4";
     ozma_form form = ozma_form_of_path(given->output);
-    if (form == OZMA_FORM_SPECTROGRAM && !cli_tones(tones, &given->signals))
+    if (form == OZMA_FORM_SPECTROGRAM && !cli_tones(tones, &given->signals) && !given->quiet)
         cli_note("a demonstration: --tones %s", tones);
     if (form == OZMA_FORM_SAMPLES && !cli_tone(tone, &given->signals) &&
-        !cli_burst(burst, &given->signals))
+        !cli_burst(burst, &given->signals) && !given->quiet)
         cli_note("a demonstration: --tone %s --burst %s", tone, burst);
 }
 
@@ -61,7 +62,7 @@ static void describe(const ozma_simulation *simulation, const char *path)
                  info->rate_hz, signals.text);
 }
 
-static int write_recording(ozma_simulation_options options, const char *path)
+static int write_recording(ozma_simulation_options options, const char *path, bool quiet)
 {
     cli_progress progress;
     options.warnings = cli_warnings;
@@ -73,12 +74,13 @@ static int write_recording(ozma_simulation_options options, const char *path)
     ozma_status status = ozma_simulation_create(&options, &simulation, &error);
     if (status == OZMA_OK) {
         /* Into a pipe, the reader shows its own progress. */
-        progress = cli_progress_start(ozma_simulation_info(simulation), strcmp(path, "-") == 0);
+        progress =
+            cli_progress_start(ozma_simulation_info(simulation), quiet || strcmp(path, "-") == 0);
         cli_catch_interrupts();
         status = ozma_simulation_write(simulation, path, &error);
         cli_exit_if_aborted();
     }
-    if (status == OZMA_OK)
+    if (status == OZMA_OK && !quiet)
         describe(simulation, path);
     ozma_simulation_destroy(simulation);
     return status == OZMA_OK ? CLI_DONE : cli_report(&error);
@@ -102,7 +104,7 @@ static int write_with_signals(const settings *given, ozma_simulation_options opt
     if (!isnan(requests->freq_hz.low))
         options.population.offset_hz =
             (ozma_spread){requests->freq_hz.low - origin_hz, requests->freq_hz.high - origin_hz};
-    int status = write_recording(options, given->output);
+    int status = write_recording(options, given->output, given->quiet);
     free(signals);
     return status;
 }
@@ -231,13 +233,20 @@ static int simulate(const settings *given)
     return given->into ? write_copy(given) : write_new(given);
 }
 
+/* "-o FILE" or "--output=FILE", and nothing else that bears on the content. */
+static bool names_only_output(int argc, char **argv)
+{
+    int others = argc;
+    for (int i = 0; i < argc; i++)
+        others -= strcmp(argv[i], "-o") == 0 || strcmp(argv[i], "--output") == 0 ||
+                  strcmp(argv[i], "-q") == 0 || strcmp(argv[i], "--quiet") == 0;
+    return others == 1;
+}
+
 static int run(int argc, char **argv)
 {
     settings given = default_settings();
-    /* "-o FILE", or "--output=FILE". */
-    bool only_output =
-        argc == 1 ||
-        (argc == 2 && (strcmp(argv[0], "-o") == 0 || strcmp(argv[0], "--output") == 0));
+    const bool only_output = names_only_output(argc, argv);
     int status;
     if (cli_parse_options(&cli_simulate, &argc, argv, &given, &status)) {
         if (only_output && given.output)
@@ -259,6 +268,7 @@ static const cli_option file_options[] = {
     {"truth", "FILE", cli_text, AT(options.truth_path), "list the signals, as CSV", 0},
     {"compress", NULL, cli_switch, AT(options.compress), "write HDF5 with bitshuffle and LZ4", 0},
     {"threads", "N", cli_threads, AT(options.threads), "threads to use (default: all)", 0},
+    {"quiet", NULL, cli_switch, AT(quiet), "print only warnings and errors", 'q'},
     {0}};
 
 static const cli_option content_options[] = {
@@ -304,10 +314,10 @@ const cli_command cli_simulate = {
     .name = "simulate",
     .summary = "make a test recording",
     .description =
-        "Writes noise with any number of tones and bursts, as samples or as a spectrogram,\n"
-        "or adds them to a copy of a real recording. A signal's db is its power over that of\n"
-        "the noise in its width, which for a tone is taken as 1 Hz. In a spectrogram, snr=SNR\n"
-        "gives the matched filter's SNR instead. An offset is from the centre; freq=HZ gives\n"
+        "Writes noise with any number of tones and bursts, as samples or as a spectrogram, "
+        "or adds them to a copy of a real recording. A signal's db is its power over that of "
+        "the noise in its width, which for a tone is taken as 1 Hz. In a spectrogram, snr=SNR "
+        "gives the matched filter's SNR instead. An offset is from the centre; freq=HZ gives "
         "the frequency itself. With no option but -o, writes a demonstration.",
     .groups = groups,
     .examples = "  ozma simulate -o demo.wav\n"

@@ -18,6 +18,14 @@ class Help(ProgramTest):
             self.assertIn(f"Examples:\n  ozma {command}", text)
             self.assertLessEqual(max(map(len, text.splitlines())), 80, command)
             self.assertEqual(self.ozma("help", command)[0], text)
+            description = text.split("\n\n")[1].splitlines()
+            for line, following in zip(description, description[1:]):
+                self.assertGreater(len(f"{line} {following.split()[0]}"), 80, "a ragged line")
+
+    def test_quiet_changes_nothing_that_is_simulated(self):
+        self.ozma("simulate", "-o", "loud.wav")
+        self.assertEqual(self.ozma("simulate", "-q", "-o", "quiet.wav"), ("", ""))
+        self.assertTrue(self.contents()["quiet.wav"] == self.contents()["loud.wav"])
 
     def test_hints(self):
         (self.folder / "a.bin").write_bytes(samples())
