@@ -177,7 +177,8 @@ void cli_print_help(const cli_command *command)
            command->operands ? command->operands : "");
     print_wrapped(command->description, 0);
     for (const cli_group *group = command->groups; group->options; group++) {
-        printf("\n%s:\n", group->title);
+        if (group->title)
+            printf("\n%s:\n", group->title);
         for (const cli_option *option = group->options; option->name; option++)
             print_option(option);
     }

@@ -23,7 +23,7 @@ typedef struct cli_option {
 } cli_option;
 
 typedef struct cli_group {
-    const char *title;
+    const char *title;         /* NULL to go on under the one before */
     const cli_option *options; /* ends with {0} */
     size_t offset;             /* of the group's structure, in the command's settings */
 } cli_group;

@@ -376,8 +376,6 @@ static const cli_option output_options[] = {
      "table (the strongest 20; the default), csv, jsonl, dat (turboSETI's), sigmf or sah "
      "(SETI@home's)",
      0},
-    {"stats", "FILE", cli_text, offsetof(settings, stats_path),
-     "write the time and memory taken, as JSON", 0},
     {"quiet", NULL, cli_switch, offsetof(settings, quiet),
      "print only results, warnings and errors", 'q'},
     {0},
@@ -400,6 +398,7 @@ const cli_command cli_search = {
             {"For files that do not say", cli_input_options, offsetof(settings, input)},
             {"Computing", cli_device_options, offsetof(settings, device)},
             {"Output", output_options, 0},
+            {NULL, cli_stats_option, offsetof(settings, stats_path)},
             {0},
         },
     .examples = "  ozma search recording.wav\n"

@@ -87,6 +87,11 @@ const cli_option cli_device_options[] = {
     {0},
 };
 
+const cli_option cli_stats_option[] = {
+    {"stats", "FILE", cli_text, 0, "write the time and memory taken, as JSON", 0},
+    {0},
+};
+
 const cli_option cli_json_option[] = {
     {"json", NULL, cli_switch, 0, "print JSON, one object a line", 0},
     {0},

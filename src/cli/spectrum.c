@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/export.h"
 #include "cli/messages.h"
+#include "cli/overwrite.h"
 #include "cli/search_options.h"
 #include "cli/shared_options.h"
 
@@ -9,6 +10,7 @@ typedef struct settings {
     cli_fft_list lengths, averages;
     ozma_spectrum_options options;
     ozma_device_options device;
+    const char *stats_path;
 } settings;
 
 static const char *add_average(const char *text, void *value)
@@ -47,27 +49,58 @@ static int pair_products(settings *chosen)
     return CLI_DONE;
 }
 
-static int write_spectra(settings *chosen)
+/* The spectrograms' names are not known yet, but their extensions are. */
+static ozma_status open_stats(const settings *chosen, ozma_stats **stats, ozma_error *error)
+{
+    const char *path = chosen->stats_path;
+    const ozma_recording *recording = chosen->job.recording;
+    const char *fault = NULL;
+    if (ozma_form_of_path(path) == OZMA_FORM_SPECTROGRAM)
+        fault = "--stats writes JSON, and this name is for a spectrogram";
+    if (ozma_recording_reads_from(recording, path) ||
+        cli_would_destroy(path, ozma_recording_info(recording)->path))
+        fault = "writing here would destroy the input; choose another name";
+    if (!fault)
+        return ozma_stats_open(path, stats, error);
+    snprintf(error->message, sizeof error->message, "%s: %s", path, fault);
+    return error->status = OZMA_ERROR_USAGE;
+}
+
+static int write_spectra(settings *chosen, double started)
 {
     ozma_device *device = NULL;
+    ozma_device_info described = {0};
+    ozma_stats *stats = NULL;
+    ozma_summary costs = {0};
     ozma_error error;
     chosen->device.warnings = cli_warnings;
+    chosen->device.time_stages = chosen->stats_path != NULL;
     chosen->options.what = chosen->job.what;
-    ozma_status result = ozma_device_open(&chosen->device, &device, &error);
+    chosen->options.costs = &costs;
+    ozma_status result = chosen->stats_path ? open_stats(chosen, &stats, &error) : OZMA_OK;
+    if (result == OZMA_OK)
+        result = ozma_device_open(&chosen->device, &device, &error);
     if (result == OZMA_OK) {
-        const ozma_device_info *described = ozma_device_describe(device);
+        described = *ozma_device_describe(device);
         if (!chosen->job.quiet)
-            cli_note("Device:    %s (%s)", described->id, described->name);
+            cli_note("Device:    %s (%s)", described.id, described.name);
         cli_export_begin(&chosen->job);
         result = ozma_write_spectra(device, chosen->job.recording, &chosen->options, &error);
     }
+    if (result != OZMA_OK)
+        ozma_stats_discard(stats);
     const int status = cli_export_end(&chosen->job, result, &error);
     ozma_device_close(device);
-    return status;
+    if (result != OZMA_OK || !stats)
+        return status;
+    ozma_stats_add(stats, &costs);
+    result = ozma_stats_commit(stats, &described, cli_now() - started, &error);
+    return result == OZMA_OK ? CLI_DONE : cli_report(&error);
 }
 
 static int run(int argc, char **argv)
 {
+    const double started = cli_now();
     settings chosen = {0};
     ozma_spectrum_options_init(&chosen.options);
     ozma_device_options_init(&chosen.device);
@@ -78,7 +111,7 @@ static int run(int argc, char **argv)
     status = pair_products(&chosen);
     if (status == CLI_DONE)
         status = cli_export_open(&cli_spectrum, &chosen.job, argc, argv);
-    return status == CLI_DONE ? write_spectra(&chosen) : status;
+    return status == CLI_DONE ? write_spectra(&chosen, started) : status;
 }
 
 static const cli_option product_options[] = {
@@ -108,6 +141,7 @@ const cli_command cli_spectrum = {
             {"For files that do not say", cli_input_options, offsetof(settings, job.input)},
             {"Computing", cli_device_options, offsetof(settings, device)},
             {"Output", cli_export_output_options, offsetof(settings, job)},
+            {NULL, cli_stats_option, offsetof(settings, stats_path)},
             {0},
         },
     .examples = "  ozma spectrum recording.wav --fft 64k --average 8\n"

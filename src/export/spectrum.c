@@ -1,10 +1,12 @@
 /* One pass from samples to spectrograms. The feed loads later blocks, and the scribe writes
  * earlier rows, while the producers work on the present one. */
+#include "core/clock.h"
 #include "core/error.h"
 #include "export/frames.h"
 #include "export/producer.h"
 #include "input/recording.h"
 #include "search/budget.h"
+#include "search/costs.h"
 
 typedef struct {
     oz_backend *backend;
@@ -90,6 +92,7 @@ static ozma_status use_block(void *context, ozma_error *error)
     const oz_visit visit = oz_visit_at(&work->plan, work->visits_done);
     const oz_block block = oz_feed_block(&work->feed);
     uint64_t needed = block.end;
+    work->backend->memory->enter_stage(work->backend, OZMA_STAGE_SPECTRA);
     for (oz_producer *producer = work->producers; producer < end; producer++) {
         if (block.first == visit.samples.first)
             oz_producer_start(producer, visit);
@@ -175,7 +178,9 @@ ozma_status ozma_write_spectra(ozma_device *device, ozma_recording *recording,
     oz_backend *backend = device->backend;
     if (device->busy)
         return oz_fail(error, OZMA_ERROR_USAGE, "%s is in use by a search", backend->info.name);
+    const double started = oz_now();
     backend->error.status = OZMA_OK;
+    oz_restart_costs(backend);
     pass work = {.backend = backend, .arena.backend = backend};
     ozma_status status =
         oz_plan_products(&work.plan, ozma_recording_info(recording), options, error);
@@ -186,5 +191,9 @@ ozma_status ozma_write_spectra(ozma_device *device, ozma_recording *recording,
     if (status == OZMA_OK)
         status = oz_sheets_commit(&work.sheets, error);
     oz_sheets_close(&work.sheets);
+    if (options->costs) {
+        *options->costs = (ozma_summary){.seconds = oz_now() - started};
+        oz_summarize_costs(options->costs, backend);
+    }
     return status;
 }

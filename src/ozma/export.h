@@ -41,6 +41,7 @@ typedef struct ozma_spectrum_options {
     ozma_product products[OZMA_MAX_FFT_LENGTHS];
     size_t product_count; /* at least 1 */
     ozma_window window;
+    ozma_summary *costs; /* unless NULL, receives the times and bytes, for ozma_stats_add() */
 } ozma_spectrum_options;
 
 void ozma_spectrum_options_init(ozma_spectrum_options *options);

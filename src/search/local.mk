@@ -7,6 +7,7 @@ libcore_la_SOURCES += \
 	src/search/claims.c src/search/claims.h \
 	src/search/collector.c src/search/collector.h \
 	src/search/course.c src/search/course.h \
+	src/search/costs.h \
 	src/search/doubt.c src/search/doubt.h \
 	src/search/feed.c src/search/feed.h \
 	src/search/flood.c src/search/flood.h \

@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "input/recording.h"
 #include "search/collector.h"
+#include "search/costs.h"
 #include "search/spectrogram.h"
 #include "search/summary.h"
 
@@ -324,7 +325,7 @@ ozma_status ozma_search_create(ozma_device *device, const ozma_info *info,
     made->started = oz_now();
     device->busy = true;
     backend->error.status = OZMA_OK;
-    backend->statistics = (oz_statistics){.device_bytes = backend->statistics.device_bytes};
+    oz_restart_costs(backend);
 
     ozma_status status = oz_plan_make(&made->plan, info, options ? options : &defaults, error);
     if (status == OZMA_OK)

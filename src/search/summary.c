@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "core/error.h"
+#include "search/costs.h"
 
 /* For a recording with at most this many rows in one piece. */
 static ozma_resolution describe_grid(const oz_plan *plan, const oz_grid *grid, uint64_t rows)
@@ -61,13 +62,7 @@ void oz_summarize_work(ozma_summary *summary, const oz_pipeline *pipeline)
     summary->invalid_values = shortest->tracker.totals.invalid;
     summary->silent_s = (double)shortest->tracker.totals.dead_rows * grid->row_s / grid->channels /
                         (double)shortest->tile.plan->part_count;
-
-    const oz_statistics *statistics = &pipeline->arena.backend->statistics;
-    summary->bytes_to_device = statistics->bytes_to_device;
-    summary->bytes_from_device = statistics->bytes_from_device;
-    summary->peak_device_bytes = statistics->peak_device_bytes;
-    for (int stage = 0; stage < OZMA_STAGE_COUNT; stage++)
-        summary->stage_seconds[stage] = statistics->stage_seconds[stage];
+    oz_summarize_costs(summary, pipeline->arena.backend);
 }
 
 void oz_warn_of_losses(const ozma_summary *summary, const oz_plan *plan)

@@ -1,4 +1,5 @@
 import array
+import json
 import math
 import random
 import resource
@@ -185,6 +186,15 @@ class SpectrumTest(ExportTest):
             (hit,) = self.hits(name)
             self.assertAlmostEqual(hit["freq_hz"], harness.TONE_HZ, delta=1)
 
+    def test_stats_count_the_samples_and_the_powers(self):
+        self.spectrum("sky.wav", "--fft=1024", "--average=4", "--stats=s.json")
+        stats = json.loads((self.folder / "s.json").read_text())
+        samples = harness.RATE * harness.SECONDS
+        self.assertEqual(stats["bytes_to_device"], 2 * samples)
+        self.assertEqual(stats["bytes_from_device"], 4 * samples // 4)
+        self.assertGreater(stats["seconds"], stats["stage_seconds"]["spectra"])
+        self.assertGreater(stats["stage_seconds"]["spectra"], 0)
+
     def test_ctrl_c_ends_a_stream_and_keeps_its_rows(self):
         words = ("spectrum", "-", *harness.CPU, *harness.RAW, "-o", "live.fil")
         process = self.start(*words, stdin=subprocess.PIPE)
@@ -220,6 +230,10 @@ class SpectrumTest(ExportTest):
             ("sky.wav --channel 1", 2, "--channel"),
             ("sky.wav --fft 64k --memory 100k", 1, "--memory"),
             ("sky.wav --compress -o x.fil", 2, ".h5"),
+            ("sky.wav --stats sky.wav", 2, "destroy"),
+            ("sky.wav --stats sky.fil", 2, "JSON"),
+            ("sky.wav --stats absent/s.json", 1, "absent/s.json"),
+            ("sky.wav --stats s.json --from 9", 2, "past its end"),
             ("sky.wav made.fil", 2, "one recording"),
             ("made.fil -o x.fil", 2, "spectrogram already"),
             ("scan.0000.raw --coarse 2", 2, "up to 1"),
