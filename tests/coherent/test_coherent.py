@@ -86,6 +86,18 @@ class CoherentTest(harness.ProgramTest):
             self.assertAlmostEqual(hit["drift_hz_s"], chirp.drift, delta=0.01)
             self.assertEqual((hit["time_s"], hit["duration_s"], hit["width_hz"]), (0, 16, 1))
 
+    def test_so_does_a_chirp_of_a_million_cycles(self):
+        # It turns 90.03 / 2 * 150^2 = 1,012,838 times more than a steady tone.
+        chirp, steady = Chirp(-6700.3, 90.03, 0), Chirp(-7500, 0, 0)
+        tones = [f"--tone=offset={hz},drift={drift},db=25" for hz, drift, *_ in (chirp, steady)]
+        self.ozma("simulate", "--rate=16384", "--duration=150", *tones, "-o", "long.cs8")
+        words = ("long.cs8", "--rate=16384", "--fft=16k", "--average=5", "--find=tone")
+        (wanted,) = self.assert_only(self.hits(*words), [steady])
+        hits = self.hits(*words, "--coherent", "--min-drift=90", "--max-drift=90.1")
+        (hit,) = self.assert_only(hits, [chirp])
+        self.assertAlmostEqual(hit["power"] / wanted["power"], 1, delta=0.1)
+        self.assertEqual((hit["time_s"], hit["duration_s"]), (0, 150))
+
     def test_it_finds_what_the_smear_hides(self):
         chirps = [Chirp(-1000.3 + 100 * i, 89.1 + 0.3 * i, 8) for i in range(5)]
         hits = self.assert_only(self.find(16, chirps, *FAST), chirps)
