@@ -143,4 +143,31 @@ OZ_AVX2 size_t oz_add_powers_avx2(const float *values, size_t count, bool first,
                 : add_powers(values, count, false, false, sums);
 }
 
+VECTOR_INLINE __m256 multiply(__m256 real, __m256 imaginary, __m256 values)
+{
+    return _mm256_fmaddsub_ps(real, values,
+                              imaginary * _mm256_permute_ps(values, _MM_SHUFFLE(2, 3, 0, 1)));
+}
+
+VECTOR_INLINE __m256 multiply_by(const float *factors, __m256 values)
+{
+    __m256 both = _mm256_loadu_ps(factors);
+    return multiply(_mm256_moveldup_ps(both), _mm256_movehdup_ps(both), values);
+}
+
+OZ_AVX2 void oz_turn_steps_avx2(const float *coarse, size_t steps, const float *fine, size_t width,
+                                const float *bends, const float *from, float *to)
+{
+    for (size_t step = 0, at = 0; step < steps; step++) {
+        __m256 real = _mm256_set1_ps(coarse[2 * step]);
+        __m256 imaginary = _mm256_set1_ps(coarse[2 * step + 1]);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 2 * width; i += LANES, at += LANES) {
+            __m256 values =
+                multiply_by(from + at, multiply(real, imaginary, _mm256_loadu_ps(fine + i)));
+            _mm256_storeu_ps(to + at, bends ? multiply_by(bends + at, values) : values);
+        }
+    }
+}
+
 #endif

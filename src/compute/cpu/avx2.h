@@ -10,5 +10,9 @@ size_t oz_convert_avx2(ozma_scalar scalar, bool is_complex, const void *plain, s
                        const float *window, float *to, oz_row_health *health);
 /* See oz_add_powers. */
 size_t oz_add_powers_avx2(const float *values, size_t count, bool first, bool last, float *sums);
+/* Complex value i of each step is multiplied by coarse[step] and fine[i], and by its own bend
+ * unless there are none. Does them all: `width` is a multiple of 4. */
+void oz_turn_steps_avx2(const float *coarse, size_t steps, const float *fine, size_t width,
+                        const float *bends, const float *from, float *to);
 
 #endif

@@ -227,8 +227,8 @@ OZ_INLINE void second_pass(void *context, size_t strip, unsigned worker)
     float *powers = oz_worker_memory(job->transform, worker);
     size_t pitch = layout->width + 2 * SKEW;
     for (size_t low = 0; low < STRIP; low++)
-        oz_add_powers(job->transform, results + 2 * low * (layout->width + SKEW), layout->width,
-                      true, true, powers + low * pitch);
+        oz_add_powers(job->transform->packing.avx2, results + 2 * low * (layout->width + SKEW),
+                      layout->width, true, true, powers + low * pitch);
 
     float *column = job->row + strip * STRIP;
     for (size_t line = 0; line < layout->width; line++) {

@@ -2,15 +2,15 @@
  * peak. */
 #include "compute/crests.h"
 
-#include <fftw3.h>
 #include <stdlib.h>
 
 #include "compute/cpu/dechirp.h"
+#include "compute/cpu/split.h"
 #include "compute/cpu/transform.h"
 #include "core/error.h"
 
-#define TASK_CELLS 32768U /* enough to hide the cost of handing out a task */
-#define PIECE_CELLS 1024U /* dechirped at a time, where rows are shorter; and summed as floats */
+#define TASK_CELLS 131072U /* enough to hide the cost of handing out a task */
+#define PIECE_CELLS 1024U  /* of a cosine transform, made at a time */
 #define LANES ((size_t)16)
 #define COSINES 0 /* the place of their plan: no spectrum has a length of 2^0 */
 #define PLANS 32
@@ -26,19 +26,24 @@ enum {
 
 struct oz_crests {
     oz_crest_spec spec;
-    fftwf_plan plans[PLANS]; /* by the logarithm of the length */
-    oz_buffer *workers;      /* each one's input and output */
+    oz_split plans[PLANS]; /* by the logarithm of the length */
+    oz_buffer *workers;    /* each one's input and output */
     oz_buffer *weights, *task_peaks;
     uint64_t fftw_bytes;
 };
 
 /* ---- Planning ---- */
 
+static uint32_t length_at(const oz_crest_spec *spec, unsigned place)
+{
+    return place == COSINES ? spec->cosine_length / 2 : spec->lengths & 1U << place;
+}
+
+/* For an input, and as much again for an output. */
 static size_t room_floats(const oz_crest_spec *spec)
 {
     uint32_t longest = spec->lengths ? 1U << (31 - __builtin_clz(spec->lengths)) : 0;
-    /* The gap keeps input and output out of each other's cache sets. */
-    return OZ_MAX(2 * (size_t)OZ_MAX(longest, PIECE_CELLS), spec->cosine_length) + 9 * LANES;
+    return oz_split_room(OZ_MAX(longest, length_at(spec, COSINES)));
 }
 
 static size_t worker_bytes(oz_backend *backend, const oz_crest_spec *spec)
@@ -56,16 +61,17 @@ static size_t peak_bytes(const oz_crest_spec *spec)
     return (size_t)spec->most_planes * OZ_CEIL_DIV(spec->most_cells, TASK_CELLS) * sizeof(float);
 }
 
-static uint64_t fftw_bytes(oz_backend *backend, const oz_crest_spec *spec)
+static uint64_t fftw_bytes(oz_backend *backend)
 {
-    return OZ_FFTW_OVERHEAD + ((uint64_t)spec->lengths + spec->cosine_length) * 2 * sizeof(float) +
-           oz_pool_workers(oz_cpu_of(backend)->pool) * OZ_FFTW_BUFFERS;
+    return OZ_FFTW_OVERHEAD + oz_pool_workers(oz_cpu_of(backend)->pool) * OZ_FFTW_BUFFERS;
 }
 
 static uint64_t crests_memory(oz_backend *backend, const oz_crest_spec *spec)
 {
-    return worker_bytes(backend, spec) + weight_bytes(spec) + peak_bytes(spec) +
-           fftw_bytes(backend, spec);
+    uint64_t bytes = fftw_bytes(backend);
+    for (unsigned place = 0; place < PLANS; place++)
+        bytes += oz_split_bytes(length_at(spec, place));
+    return bytes + worker_bytes(backend, spec) + weight_bytes(spec) + peak_bytes(spec);
 }
 
 static float *input_of(const oz_crests *crests, unsigned worker)
@@ -91,18 +97,9 @@ static void make_plans(oz_backend *backend, oz_crests *crests)
 {
     const oz_crest_spec *spec = &crests->spec;
     float *input = input_of(crests, 0);
-    fftwf_make_planner_thread_safe();
-    for (unsigned place = 0; place < PLANS; place++) {
-        uint32_t length = place == COSINES ? spec->cosine_length / 2 : spec->lengths & 1U << place;
-        if (length == 0)
-            continue;
-        crests->plans[place] = fftwf_plan_dft_1d((int)length, (fftwf_complex *)input,
-                                                 (fftwf_complex *)(input + room_floats(spec)),
-                                                 FFTW_FORWARD, FFTW_ESTIMATE);
-        if (!crests->plans[place])
-            oz_set_error(&backend->error, OZMA_ERROR_DEVICE, "FFTW has no plan for a length of %u",
-                         length);
-    }
+    for (unsigned place = 0; place < PLANS; place++)
+        if (length_at(spec, place))
+            oz_split_init(&crests->plans[place], backend, length_at(spec, place), input);
 }
 
 static void destroy_crests(oz_backend *backend, oz_crests *crests)
@@ -110,8 +107,7 @@ static void destroy_crests(oz_backend *backend, oz_crests *crests)
     if (!crests)
         return;
     for (unsigned place = 0; place < PLANS; place++)
-        if (crests->plans[place])
-            fftwf_destroy_plan(crests->plans[place]);
+        oz_split_free(&crests->plans[place], backend);
     backend->statistics.device_bytes -= crests->fftw_bytes;
     backend->memory->release(backend, crests->workers);
     backend->memory->release(backend, crests->weights);
@@ -128,7 +124,7 @@ static oz_crests *create_crests(oz_backend *backend, const oz_crest_spec *spec)
         (void)oz_out_of_memory(&backend->error);
         return NULL;
     }
-    *crests = (oz_crests){.spec = *spec, .fftw_bytes = fftw_bytes(backend, spec)};
+    *crests = (oz_crests){.spec = *spec, .fftw_bytes = fftw_bytes(backend)};
     crests->workers = backend->memory->allocate(backend, worker_bytes(backend, spec));
     crests->weights = backend->memory->allocate(backend, weight_bytes(spec));
     crests->task_peaks = backend->memory->allocate(backend, peak_bytes(spec));
@@ -144,10 +140,11 @@ static oz_crests *create_crests(oz_backend *backend, const oz_crest_spec *spec)
     return crests;
 }
 
-/* ---- Running ---- */
+/* ---- Rows ---- */
 
 typedef struct {
     const oz_crests *crests;
+    bool avx2;
     oz_planes shape;
     uint32_t bins; /* of a row of the output */
     uint32_t task_rows, plane_tasks;
@@ -189,57 +186,75 @@ OZ_INLINE float sum_and_top(const float *values, size_t count, float *top)
     return sum;
 }
 
-OZ_INLINE void make_powers(const float *restrict points, size_t first, size_t count,
-                           float *restrict to)
+typedef struct {
+    double sum;
+    float top;
+} row_totals;
+
+/* The first value of a row counts for the sum only. */
+OZ_INLINE void add_values(row_totals *totals, float *values, size_t count, bool starts_row)
 {
-    points += 2 * first;
-    for (size_t i = 0; i < count; i++)
-        to[i] = points[2 * i] * points[2 * i] + points[2 * i + 1] * points[2 * i + 1];
+    const float unsearched = starts_row ? values[0] : 0;
+    values[0] -= unsearched;
+    totals->sum += (double)unsearched + sum_and_top(values, count, &totals->top);
+    values[0] += unsearched;
 }
 
-/* `points` has a copy of its first after its last. */
-OZ_INLINE void make_cosines(const crest_job *job, const float *restrict points, size_t first,
-                            size_t count, float *restrict to)
+/* Of a row that is counted over all planes. */
+OZ_INLINE float crest_of(const crest_job *job, size_t row, row_totals totals)
 {
-    const size_t half = job->bins;
-    const float *restrict weights = (const float *)oz_cpu_data(job->crests->weights) + first;
-    const float *own = points + 2 * first;
-    const float *mirror = points + 2 * (half - first - (count - 1));
-    /* Compilers vectorise a backward walk over single values, but not over pairs. */
-    uint64_t forward[PIECE_CELLS];
-    for (size_t i = 0; i < count; i++)
-        memcpy(&forward[i], mirror + 2 * (count - 1 - i), sizeof forward[i]);
-    float turned[2 * PIECE_CELLS];
-    memcpy(turned, forward, count * sizeof forward[0]);
-    for (size_t i = 0; i < count; i++) {
-        float term = weights[OWN_REAL * half + i] * own[2 * i] +
-                     weights[OWN_IMAGINARY * half + i] * own[2 * i + 1] +
-                     weights[MIRROR_REAL * half + i] * turned[2 * i] +
-                     weights[MIRROR_IMAGINARY * half + i] * turned[2 * i + 1];
-        to[i] = term * term;
-    }
+    const float mean = job->means[row] = (float)(totals.sum / job->bins);
+    return mean > 0 ? totals.top / mean : 0;
 }
 
-/* Turns an FFT into a row, counted over all planes, and returns its peak. */
-OZ_INLINE float finish_row(const crest_job *job, bool is_cosines, const float *points, size_t row)
+/* Element `high` of each of `count` lines of a table goes to `to`, from high * lines on. */
+OZ_INLINE void interleave(const float *restrict from, size_t floats, size_t count, size_t lines,
+                          float *restrict to)
 {
-    const size_t count = OZ_MIN(job->bins, PIECE_CELLS);
-    double sum = 0;
-    float top = 0;
-    for (size_t first = 0; first < job->bins; first += count) {
-        _Alignas(64) float unstored[PIECE_CELLS];
-        float *values = job->values ? job->values + row * job->bins + first : unstored;
-        if (is_cosines)
-            make_cosines(job, points, first, count, values);
-        else
-            make_powers(points, first, count, values);
-        float unsearched = first == 0 ? values[0] : 0;
-        values[0] -= unsearched;
-        sum += (double)unsearched + sum_and_top(values, count, &top);
-        values[0] += unsearched;
+    for (size_t high = 0; high < OZ_SPLIT_LINE; high++)
+        for (size_t low = 0; low < count; low++)
+            memcpy(to + floats * (high * lines + low),
+                   from + floats * (low * OZ_SPLIT_PITCH + high), floats * sizeof(float));
+}
+
+/* A tile is the lines whose elements fill a cache line of the output, or all if there are fewer. */
+OZ_INLINE size_t tile_lines(const oz_split *split, size_t floats)
+{
+    return OZ_MIN(split->lines, LANES / floats);
+}
+
+OZ_INLINE void put_in_order(const oz_split *split, const float *tile, size_t floats, float *to)
+{
+    /* Each of these calls becomes a loop of its own. */
+    if (split->lines >= LANES / floats)
+        interleave(tile, floats, LANES / floats, split->lines, to);
+    else if (split->lines == 8)
+        interleave(tile, floats, 8, 8, to);
+    else if (split->lines == 4)
+        interleave(tile, floats, 4, 4, to);
+    else
+        interleave(tile, floats, 2, 2, to);
+}
+
+/* ---- Spectra ---- */
+
+OZ_INLINE float finish_spectrum(const crest_job *job, float *table, float *tile, size_t row)
+{
+    const oz_split *split = &job->crests->plans[__builtin_ctz(job->shape.length)];
+    const size_t count = tile_lines(split, 1);
+    float *stored = job->values ? job->values + row * job->bins : NULL;
+    row_totals totals = {0};
+    oz_split_columns(split, table);
+    for (size_t low = 0; low < split->lines; low++) {
+        _Alignas(64) float points[2 * OZ_SPLIT_LINE];
+        float *powers = !stored ? tile : count == 1 ? stored : tile + low % count * OZ_SPLIT_PITCH;
+        oz_split_line(split, table, low, points);
+        oz_add_powers(split->avx2, points, split->width, true, true, powers);
+        add_values(&totals, powers, split->width, low == 0);
+        if (stored && count > 1 && (low + 1) % count == 0)
+            put_in_order(split, tile, 1, stored + (low + 1 - count));
     }
-    float mean = job->means[row] = (float)(sum / job->bins);
-    return mean > 0 ? top / mean : 0;
+    return crest_of(job, row, totals);
 }
 
 OZ_INLINE void transform_samples(void *context, size_t task, unsigned worker)
@@ -247,24 +262,32 @@ OZ_INLINE void transform_samples(void *context, size_t task, unsigned worker)
     const crest_job *job = context;
     const row_run run = run_of(job, task);
     const size_t length = job->shape.length;
-    const size_t piece_rows = OZ_CEIL_DIV(PIECE_CELLS, length);
-    float *input = input_of(job->crests, worker);
-    float *output = input + room_floats(&job->crests->spec);
+    const size_t piece_rows = OZ_CEIL_DIV(OZ_SPLIT_LINE, length);
+    float *table = input_of(job->crests, worker);
+    oz_line_dechirp chirp;
+    oz_line_dechirp_init(&chirp, job->dechirps[run.plane]);
     float highest = 0;
     for (size_t row = run.first; row < run.end; row++) {
-        size_t in_piece = row % piece_rows;
-        if (in_piece == 0)
-            oz_dechirp_lines(job->dechirps[run.plane], row * length, OZ_DECHIRP_LINE, true,
-                             job->input + 2 * row * length,
-                             OZ_MIN(piece_rows, run.end - row) * length, input);
-        fftwf_execute_dft(job->crests->plans[__builtin_ctzl(length)],
-                          (fftwf_complex *)input + in_piece * length, (fftwf_complex *)output);
-        float peak = finish_row(job, false, output, run.plane * job->shape.rows + row);
-        highest = OZ_MAX(peak, highest);
+        /* Short rows share a line, and the last of them may not fill it. */
+        const size_t in_piece = row % piece_rows;
+        const size_t count = in_piece ? 0 : OZ_MIN(piece_rows, run.end - row) * length;
+        const float *samples = job->input + 2 * row * length;
+        for (size_t n = 0; n + OZ_SPLIT_LINE <= count; n += OZ_SPLIT_LINE)
+            oz_line_dechirp_run(&chirp, job->avx2, row * length + n, samples + 2 * n,
+                                table + oz_split_place(n));
+        if (count > 0 && count < OZ_SPLIT_LINE)
+            oz_dechirp_lines(chirp.dechirp, row * length, OZ_DECHIRP_LINE, true, samples, count,
+                             table);
+        float crest = finish_spectrum(job, table + 2 * in_piece * length,
+                                      table + room_floats(&job->crests->spec),
+                                      run.plane * job->shape.rows + row);
+        highest = OZ_MAX(crest, highest);
     }
     job->task_peaks[task] = highest;
 }
 OZ_CPU_TASK(transform_samples)
+
+/* ---- Cosines ---- */
 
 /* Makhoul's order: the even elements rising, then the odd ones falling. */
 OZ_INLINE void reorder(const float *restrict row, size_t half, float *restrict rising,
@@ -276,30 +299,77 @@ OZ_INLINE void reorder(const float *restrict row, size_t half, float *restrict r
     }
 }
 
+/* The FFT of a row's pairs, with a copy of the first point after the last. */
+OZ_INLINE void transform_pairs(const crest_job *job, const float *row, float *table, float *points)
+{
+    const oz_split *split = &job->crests->plans[COSINES];
+    const size_t half = job->bins;
+    const size_t piece = OZ_MIN(half / 2, OZ_SPLIT_LINE);
+    for (size_t n = 0; n < half / 2; n += piece)
+        reorder(row + 4 * n, 2 * piece, table + oz_split_place(n),
+                table + oz_split_place(half - n - piece));
+    oz_split_columns(split, table);
+    const size_t count = tile_lines(split, 2);
+    for (size_t first = 0; first < split->lines; first += count) {
+        for (size_t low = first; low < first + count; low++)
+            oz_split_line(split, table, low, count > 1 ? table + 2 * low * OZ_SPLIT_PITCH : points);
+        if (count > 1)
+            put_in_order(split, table + 2 * first * OZ_SPLIT_PITCH, 2, points + 2 * first);
+    }
+    memcpy(points + 2 * half, points, sizeof(fftwf_complex));
+}
+
+OZ_INLINE void make_cosines(const crest_job *job, const float *restrict points, size_t first,
+                            size_t count, float *restrict to)
+{
+    const size_t half = job->bins;
+    const float *restrict weights = (const float *)oz_cpu_data(job->crests->weights) + first;
+    const float *own = points + 2 * first;
+    const float *mirror = points + 2 * (half - first - (count - 1));
+    /* Compilers vectorise a backward walk over single values, but not over pairs. */
+    float mirrored[PIECE_CELLS][2];
+    for (size_t i = 0; i < count; i++)
+        memcpy(mirrored[i], mirror + 2 * (count - 1 - i), sizeof mirrored[i]);
+    for (size_t i = 0; i < count; i++) {
+        float term = weights[OWN_REAL * half + i] * own[2 * i] +
+                     weights[OWN_IMAGINARY * half + i] * own[2 * i + 1] +
+                     weights[MIRROR_REAL * half + i] * mirrored[i][0] +
+                     weights[MIRROR_IMAGINARY * half + i] * mirrored[i][1];
+        to[i] = term * term;
+    }
+}
+
 OZ_INLINE void transform_rows(void *context, size_t task, unsigned worker)
 {
     const crest_job *job = context;
     const row_run run = run_of(job, task);
-    const size_t length = job->shape.length;
-    float *input = input_of(job->crests, worker);
-    float *output = input + room_floats(&job->crests->spec);
+    const size_t count = OZ_MIN(job->bins, PIECE_CELLS);
+    float *table = input_of(job->crests, worker);
+    float *points = table + room_floats(&job->crests->spec);
     float highest = 0;
     for (size_t in_plane = run.first; in_plane < run.end; in_plane++) {
-        size_t row = run.plane * job->shape.rows + in_plane;
-        reorder(job->input + row * length, length / 2, input, input + length / 2);
-        fftwf_execute_dft(job->crests->plans[COSINES], (fftwf_complex *)input,
-                          (fftwf_complex *)output);
-        memcpy(output + length, output, sizeof(fftwf_complex));
-        float peak = finish_row(job, true, output, row);
-        highest = OZ_MAX(peak, highest);
+        const size_t row = run.plane * job->shape.rows + in_plane;
+        transform_pairs(job, job->input + row * job->shape.length, table, points);
+        row_totals totals = {0};
+        for (size_t first = 0; first < job->bins; first += count) {
+            _Alignas(64) float unstored[PIECE_CELLS];
+            float *values = job->values ? job->values + row * job->bins + first : unstored;
+            make_cosines(job, points, first, count, values);
+            add_values(&totals, values, count, first == 0);
+        }
+        float crest = crest_of(job, row, totals);
+        highest = OZ_MAX(crest, highest);
     }
     job->task_peaks[task] = highest;
 }
 OZ_CPU_TASK(transform_rows)
 
+/* ---- The operations ---- */
+
 static void run_job(oz_backend *backend, const oz_cpu_task *task, crest_job job,
                     const oz_crest_output *output)
 {
+    job.avx2 = oz_cpu_of(backend)->avx2;
     job.task_rows = OZ_CEIL_DIV(TASK_CELLS, job.shape.length);
     job.plane_tasks = OZ_CEIL_DIV(job.shape.rows, job.task_rows);
     job.values = oz_cpu_data(output->values);

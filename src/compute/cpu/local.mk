@@ -19,6 +19,7 @@ libcore_la_SOURCES += \
 	src/compute/cpu/select.c \
 	src/compute/cpu/series.c src/compute/cpu/series.h \
 	src/compute/cpu/spectra.c \
+	src/compute/cpu/split.c src/compute/cpu/split.h \
 	src/compute/cpu/sweep.c \
 	src/compute/cpu/transform.h \
 	src/compute/cpu/unpack.c \

@@ -71,15 +71,15 @@ static inline void oz_run_transform_task(oz_backend *backend, const oz_cpu_trans
 
 /* Sums the powers of `count` complex values over a series of calls. Only after the last are the
  * sums in order. */
-OZ_INLINE void oz_add_powers(const oz_cpu_transform *transform, const float *restrict values,
-                             size_t count, bool first, bool last, float *restrict sums)
+OZ_INLINE void oz_add_powers(bool avx2, const float *restrict values, size_t count, bool first,
+                             bool last, float *restrict sums)
 {
     size_t i = 0;
 #if OZ_HAVE_AVX2
-    if (transform->packing.avx2)
+    if (avx2)
         i = oz_add_powers_avx2(values, count, first, last, sums);
 #else
-    (void)transform, (void)last;
+    (void)avx2, (void)last;
 #endif
     for (; i < count; i++) {
         float power = values[2 * i] * values[2 * i] + values[2 * i + 1] * values[2 * i + 1];

@@ -205,8 +205,9 @@ OZ_INLINE void sum_bundle(const bundle_wave *wave, wave_place at, float *input)
             transform_one(run, row * spec->average + in_row + i, channel, at.rate, input, &health);
             bool first = i == 0 && channel == run->first_channel;
             bool last = i + 1 == spectra && channel + 1 == run->end_channel;
-            oz_add_powers(transform, output + 2 * positive, negative, first, last, sums);
-            oz_add_powers(transform, output, positive, first, last, sums + negative);
+            oz_add_powers(transform->packing.avx2, output + 2 * positive, negative, first, last,
+                          sums);
+            oz_add_powers(transform->packing.avx2, output, positive, first, last, sums + negative);
         }
     }
     if (run->health && at.rate == 0)
