@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/sample.h"
 #include "export/cut.h"
 #include "export/frames.h"
 #include "export/tuner.h"
@@ -180,11 +181,31 @@ static void keep_channels(const cut *job, size_t count)
                 kept_bytes);
 }
 
+/* Each signed byte becomes the high half of a little-endian value. */
+static ozma_status append_widened(cut *job, size_t count, ozma_error *error)
+{
+    char wide[1 << 15] = {0};
+    const size_t values = oz_frame_bytes(job->info->type, job->output.channels);
+    const size_t most = sizeof wide / 2 / values;
+    ozma_status status = OZMA_OK;
+    for (size_t done = 0; status == OZMA_OK && done < count; done += most) {
+        const size_t piece = OZ_MIN(count - done, most);
+        for (size_t i = 0; i < piece * values; i++)
+            wide[2 * i + 1] = job->reader->frames[done * values + i];
+        status = append(job, wide, piece, error);
+    }
+    return status;
+}
+
 static ozma_status copy_samples(cut *job, ozma_error *error)
 {
     const oz_bounds samples = job->selection.samples;
     if (!keep_segments(job))
         return oz_out_of_memory(error);
+    const bool widens = job->info->type.scalar == OZMA_I8 && oz_is_wav_path(job->what->path);
+    if (widens) /* because WAV's bytes are unsigned */
+        job->output.type =
+            (ozma_sample_type){.scalar = OZMA_I16, .is_complex = job->info->type.is_complex};
     job->output.swap_iq = job->reading.swap_iq;
     job->output.samples = samples.end == OZMA_UNKNOWN_LENGTH ? samples.end : oz_length(samples);
     ozma_status status = create_output(job, error);
@@ -192,7 +213,8 @@ static ozma_status copy_samples(cut *job, ozma_error *error)
         status = read_frames(job, samples.first + job->written, samples.end, &count, error);
         if (status == OZMA_OK) {
             keep_channels(job, count);
-            status = append(job, job->reader->frames, count, error);
+            status = widens ? append_widened(job, count, error)
+                            : append(job, job->reader->frames, count, error);
         }
     }
     return status;

@@ -52,6 +52,11 @@ static container container_for(const char *path)
     return has_extension(path, "wav") || has_extension(path, "rf64") ? WAV : HEADERLESS;
 }
 
+bool oz_is_wav_path(const char *path)
+{
+    return container_for(path) == WAV;
+}
+
 static ozma_status check_headerless(const ozma_info *info, const char *path, ozma_error *error)
 {
     /* Bare samples under one of these names would mislead whoever opens them. */

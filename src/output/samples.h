@@ -23,6 +23,8 @@ typedef struct oz_sample_notes {
 
 typedef struct oz_sample_writer oz_sample_writer;
 
+bool oz_is_wav_path(const char *path);
+
 /* Fails at once if the path cannot be written, or its format cannot hold what `info` says. Of that,
  * it uses the type, channels, swap_iq, samples (the most that will come, or OZMA_UNKNOWN_LENGTH),
  * rate, centre, start and segments. `notes` may be NULL. Neither is needed afterwards. */

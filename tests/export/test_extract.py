@@ -38,6 +38,15 @@ class SamplesTest(ExportTest):
         self.ozma("extract", "sky.wav", "--from=1.5", "--duration=2.5", "-o", "cut.wav")
         self.assertTrue((self.folder / "cut.wav").read_bytes().endswith(data))
 
+    def test_signed_bytes_go_into_wav_as_16_bits(self):
+        values = array.array("b", harness.samples()[:40_000])
+        (self.folder / "hackrf.cs8").write_bytes(values.tobytes())
+        self.ozma("extract", "hackrf.cs8", "--rate=2M", "--swap-iq", "-o", "cut.wav")
+        with wave.open(str(self.folder / "cut.wav")) as sound:
+            self.assertEqual(sound.getparams()[:4], (2, 2, 2_000_000, 20_000))
+            got = array.array("h", sound.readframes(20_000))
+        self.assertTrue(list(got) == [256 * values[i ^ 1] for i in range(40_000)])
+
     def test_a_copy_keeps_retunes_and_may_drop_channels(self):
         captures = [(0, 1e6, NOON), (10, 2e6, NOON), (30, 3e6, NOON), (50, 4e6, NOON)]
         write_sigmf(self.folder / "hop.sigmf-meta", "ci8", 10, bytes(range(240)), captures, 2)
