@@ -177,6 +177,7 @@ int main(int argc, char **argv)
         fail(argv[1], "cannot be opened as a file");
     shared.file_bytes = (size_t)file_bytes;
 
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0); /* as ozma does */
     double started = now();
     cl_device_id device = best_device(CL_DEVICE_TYPE_GPU);
     if (!device)

@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -100,6 +101,8 @@ int main(int argc, char **argv)
     /* A closed pipe or a size limit is a failed write like any other. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    /* NVIDIA's driver would spend a tenth of a second on work queues that Ozma does not need. */
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
 
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0)
