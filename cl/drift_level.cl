@@ -1,6 +1,6 @@
 /* The level of the drift search: see src/compute/drift.h. A section's blocks lie in the scratch
  * from its first bin on, the smoothed ones a row further, and which level they take in a third
- * row. Needs sections.cl, BROAD_REACH, END_BLOCKS and LEAST_LEVEL. */
+ * row. Needs sections.cl, BROAD_REACH, BROAD_HUMP, END_BLOCKS and LEAST_LEVEL. */
 
 enum {
     SMOOTH,
@@ -113,5 +113,6 @@ kernel void spread_blocks(global const float *restrict means, global const float
         ((float)(bin - own.first - index * rule.block_bins) + 0.5f) / rule.block_bins - 0.5f;
     const float other = smooth[clamp(offset < 0.0f ? index - 1 : index + 1, 0, last)];
     const float broad = smooth[index] + fabs(offset) * (other - smooth[index]);
-    level[bin] = choice[index] == SMOOTH ? broad : choice[index] == FINE ? fine[bin] : means[bin];
+    const bool is_broad = choice[index] == SMOOTH || fine[bin] > BROAD_HUMP * broad;
+    level[bin] = choice[index] == OWN ? means[bin] : is_broad ? broad : fine[bin];
 }

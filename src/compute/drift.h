@@ -13,6 +13,7 @@
 enum {
     OZ_BROAD_REACH = 16, /* blocks on each side of a running median */
     OZ_END_BLOCKS = 2,
+    OZ_BROAD_HUMP = 2,
     OZ_TREE_ROWS = 16,
     OZ_TREE_CHUNK = 1024, /* no back end takes more starts together */
     OZ_PLACE_BITS = 6,    /* a cell of peaks has at most 2^6 starts */
@@ -33,9 +34,12 @@ enum {
  *  - its reach is at least OZ_END_BLOCKS,
  *  - the mean of smooth at the two ends of its reach is within a share `bend` of its own, and
  *  - the sum of min(block / smooth - 1, 0)^2 within its reach is at most `dips`.
- * The level in a plain block is smooth, joined by straight lines from the middle of one whole block
- * to the next. Elsewhere it is the fine level. Neither can follow a step, so it is the bin's own
- * mean if the bend over a reach of 1 exceeds `step`, at the block or at a neighbour. */
+ * The level is
+ *  - the bin's own mean at a step: where the bend over a reach of 1 exceeds `step`, at the block or
+ *    at a neighbour;
+ *  - else broad, in a plain block or where the fine level exceeds OZ_BROAD_HUMP times that. Broad
+ * is smooth, joined by straight lines from the middle of one whole block to the next;
+ *  - else the fine level. */
 typedef struct {
     uint32_t block_bins, is_cutout;
     float clean_high, scale, bend, dips, step;

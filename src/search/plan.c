@@ -122,9 +122,10 @@ static void finish_grid(const oz_plan *plan, oz_grid *grid)
     const uint32_t cells = grid->span_rows * grid->bins;
     uint64_t records = OZ_MAX(cells / 32, (uint32_t)LEAST_RECORDS);
     records = OZ_MAX(records, plan->options.max_hits);
-    grid->most_records = (uint32_t)OZ_MIN(records, cells);
-    choose_depths(plan, grid, grid->longest_rows);
     grid->most_slope = oz_most_slope(grid, plan->options.max_drift_hz_s);
+    const uint32_t possible = grid->most_slope > 0 ? OZ_MAX(cells, (uint32_t)LEAST_RECORDS) : cells;
+    grid->most_records = (uint32_t)OZ_MIN(records, possible);
+    choose_depths(plan, grid, grid->longest_rows);
 }
 
 static oz_grid sample_grid(const oz_plan *plan, uint32_t length)

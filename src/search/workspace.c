@@ -2,6 +2,8 @@
 
 uint32_t oz_record_capacity(const oz_grid *grid)
 {
+    if (grid->most_slope > 0) /* its seeds may outnumber a small tile's cells */
+        return 2 * grid->most_records;
     /* No two peaks are neighbours, but every bin can be above its bar. */
     uint32_t peaks = OZ_CEIL_DIV(grid->span_rows, 2) * OZ_CEIL_DIV(grid->bins, 2);
     return OZ_MIN(2 * grid->most_records, OZ_MAX(peaks, grid->bins));

@@ -100,7 +100,8 @@ void reference_broad_level(const float *means, const float *fine, uint32_t bins,
             (place - below) * (smooth[OZ_MIN(below + 1, count - 1)] - smooth[below]);
         const choice chosen = choose(blocks, smooth, block, count, rule, 0.999);
         tied[bin] = chosen != choose(blocks, smooth, block, count, rule, 1.001);
-        level[bin] = chosen == SMOOTH ? broad : chosen == FINE ? fine[bin] : means[bin];
+        const bool is_broad = chosen == SMOOTH || fine[bin] > OZ_BROAD_HUMP * broad;
+        level[bin] = chosen == OWN ? means[bin] : is_broad ? broad : fine[bin];
     }
 }
 

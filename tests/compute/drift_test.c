@@ -84,7 +84,7 @@ START_TEST(finds_a_broad_level)
     for (uint32_t bin = 0; bin < bins; bin++) {
         const double ripple = bin > 0.8 * bins ? 0.03 * sin(bin / (2.0 * width)) : 0;
         const double level = 1e9 * (bin > 0.55 * bins ? 2 + ripple : 1);
-        in.fine[bin] = (float)(level * (1 + 0.002 * test_normal(&seed)));
+        in.fine[bin] = (float)(level * (bin % 97 == 5 ? 7 : 1 + 0.002 * test_normal(&seed)));
         in.means[bin] =
             (float)(level * (level_once_in(&seed, 50) ? 9 : 1 + 0.01 * test_normal(&seed)));
     }

@@ -91,6 +91,18 @@ START_TEST(wide_lines_report_their_width)
 }
 END_TEST
 
+/* Its skirts bend the level around it, as a bandpass would. */
+START_TEST(a_bright_plateau_with_skirts_is_found)
+{
+    const tone plateau = {9000, 0, 1e5, 500};
+    const sky s = quiet_sky(16, 16384, 14);
+    for (uint32_t cell = 0; cell < s.rows * s.bins; cell++)
+        s.cells[cell] += (float)(10 / (fmax(fabs(cell % s.bins - plateau.bin) - 250, 0) + 10));
+    const result found = expect_tones(&s, &plateau, 1, 0);
+    ck_assert_double_eq_tol(found.hits->width_hz / s.bin_hz, 500, 40);
+}
+END_TEST
+
 START_TEST(tones_that_start_or_stop_are_trimmed)
 {
     const tone tones[] = {
@@ -106,6 +118,16 @@ START_TEST(very_bright_fast_tones_are_one_hit_each)
     sky s = quiet_sky(16, 16384, 7);
     s.search.options.max_drift_hz_s = 30;
     expect_tones(&s, tones, OZ_COUNT(tones), 0);
+}
+END_TEST
+
+/* It lights up more paths than the tile has cells. */
+START_TEST(a_bright_tone_in_a_tiny_file_is_one_hit)
+{
+    sky s = quiet_sky(3, 9, 13);
+    s.search.options.max_drift_hz_s = 100;
+    const result found = expect_tones(&s, &(tone){4, 0, 2000}, 1, 0);
+    ck_assert(!found.summary.left_out_is_minimum);
 }
 END_TEST
 
@@ -200,8 +222,10 @@ Suite *drift_lines_suite(void)
     tcase_add_test(tcase, a_sloping_bandpass_costs_nothing);
     tcase_add_test(tcase, paths_end_at_the_edges_of_the_band);
     tcase_add_test(tcase, wide_lines_report_their_width);
+    tcase_add_test(tcase, a_bright_plateau_with_skirts_is_found);
     tcase_add_test(tcase, tones_that_start_or_stop_are_trimmed);
     tcase_add_test(tcase, very_bright_fast_tones_are_one_hit_each);
+    tcase_add_test(tcase, a_bright_tone_in_a_tiny_file_is_one_hit);
     tcase_add_test(tcase, the_range_of_drifts_is_kept_to);
     tcase_add_test(tcase, masks_hide_lines_until_they_leave);
     tcase_add_test(tcase, a_nan_on_the_path_costs_only_its_cell);

@@ -128,19 +128,20 @@ OZ_INLINE void spread_blocks(void *context, size_t task, unsigned worker)
     for (size_t block = run.first; block < run.end; block++) {
         const size_t first = run.first_bin + block * job->rule.block_bins;
         const int bins = (int)block_bins(job, &run, block);
-        const bool at_step = is_at_step(job, &run, block);
-        if (at_step || !is_plain(job, &run, block)) {
-            const float *source = at_step ? job->means : job->fine;
-            memcpy(job->level + first, source + first, (size_t)bins * sizeof(float));
+        if (is_at_step(job, &run, block)) {
+            memcpy(job->level + first, job->means + first, (size_t)bins * sizeof(float));
             continue;
         }
+        const float hump = is_plain(job, &run, block) ? 0 : OZ_BROAD_HUMP;
+        const float *fine = job->fine + first;
         const float own = smooth[block];
         const float before = own - smooth[block - (block > 0)];
         const float after = smooth[block + (block + 1 < run.blocks)] - own;
         float *level = job->level + first;
         for (int i = 0; i < bins; i++) {
             const float offset = ((float)i + 0.5F) * per_bin - 0.5F;
-            level[i] = own + offset * (offset < 0 ? before : after);
+            const float broad = own + offset * (offset < 0 ? before : after);
+            level[i] = fine[i] > hump * broad ? broad : fine[i];
         }
     }
 }
