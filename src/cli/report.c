@@ -138,7 +138,7 @@ static void report_damage(const ozma_summary *summary)
 static cli_phrase describe_left_out(const ozma_summary *summary)
 {
     cli_phrase left_out = {""};
-    if (summary->hits_left_out > 0 || summary->left_out_is_minimum)
+    if (summary->hits_left_out > 0)
         snprintf(left_out.text, sizeof left_out.text, "--max-hits left out %s%" PRIu64 " more",
                  summary->left_out_is_minimum ? "at least " : "", summary->hits_left_out);
     return left_out;

@@ -137,6 +137,12 @@ class Options(ProgramTest):
             err = self.search("sky.wav", "--max-hits", "1", *quiet)[1]
             self.assertRegex(err, r"left out (at least )?1 more")
 
+    def test_a_thinned_flood_is_not_blamed_on_max_hits(self):
+        words = ("--find=tone", "--fft=8k", "--to=1", "--min-drift=30", "--max-drift=30")
+        err = self.search("sky.wav", "--coherent", "--snr", "0.5", *words)[1]
+        self.assertIn("only the strongest", err)
+        self.assertNotIn("--max-hits", err)
+
 
 if __name__ == "__main__":
     unittest.main()
