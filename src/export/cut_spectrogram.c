@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/error.h"
+#include "core/parse.h"
 #include "export/cut.h"
 #include "input/recording.h"
 #include "output/spectrogram.h"
@@ -70,7 +71,7 @@ ozma_status oz_extract_spectrogram(const ozma_recording *recording, const ozma_e
         return status;
     oz_keep_bins(&info, bins);
     info.spectrogram.rows = oz_length(rows);
-    info.start_mjd += (double)rows.first * info.spectrogram.row_s / 86400;
+    info.start_mjd += (double)rows.first * info.spectrogram.row_s / OZ_SECONDS_PER_DAY;
 
     oz_spectrogram_writer *writer = NULL;
     const oz_spectrogram_options options = {.compress = what->compress};

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "core/error.h"
+#include "core/parse.h"
 #include "search/settings.h"
 
 enum {
@@ -63,7 +64,7 @@ static void describe_output(const oz_products *plan, oz_product *product)
     output->start_mjd = selection->start_mjd;
     if (!isnan(info->provenance.scan_start_mjd))
         output->start_mjd = info->provenance.scan_start_mjd +
-                            (double)selection->samples.first / info->rate_hz / 86400;
+                            (double)selection->samples.first / info->rate_hz / OZ_SECONDS_PER_DAY;
 }
 
 static ozma_status plan_product(const oz_products *plan, const ozma_spectrum_options *options,

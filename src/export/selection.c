@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "core/error.h"
+#include "core/parse.h"
 #include "core/path.h"
 #include "core/sample.h"
 
@@ -63,8 +64,8 @@ static ozma_status select_time(const ozma_info *info, const ozma_export *what,
     for (size_t i = 0; i < info->segment_count && info->segments[i].first_sample <= first; i++)
         segment = info->segments[i];
     selection->center_hz = segment.center_hz;
-    selection->start_mjd =
-        segment.start_mjd + (double)(first - segment.first_sample) / info->rate_hz / 86400;
+    selection->start_mjd = segment.start_mjd + (double)(first - segment.first_sample) /
+                                                   info->rate_hz / OZ_SECONDS_PER_DAY;
     return OZMA_OK;
 }
 
