@@ -1,6 +1,6 @@
 /* The level of the drift search: see src/compute/drift.h. A section's blocks lie in the scratch
  * from its first bin on, the smoothed ones a row further, and which level they take in a third
- * row. Needs sections.cl, BROAD_REACH, BROAD_HUMP, END_BLOCKS and LEAST_LEVEL. */
+ * row. Needs sections.cl, BROAD_REACH, BROAD_HUMP, DIP_REACH, END_BLOCKS and LEAST_LEVEL. */
 
 enum {
     SMOOTH,
@@ -82,14 +82,16 @@ kernel void judge_blocks(sections band, broad_rule rule, uint slots, global floa
     if (!find_block(band, rule, slots, &b))
         return;
     global const float *blocks = scratch + b.own.first, *smooth = blocks + band.bins;
-    const uint first = b.index - b.reach, last = b.index + b.reach;
+    const uint first = b.index - min(b.index, (uint)DIP_REACH),
+               last = min(b.index + DIP_REACH, b.count - 1);
     float dips = 0.0f;
     for (uint near = first; near <= last; near++) {
         const float miss = fmin(blocks[near] / smooth[near] - 1.0f, 0.0f);
         dips += miss * miss;
     }
-    const bool is_plain = rule.is_cutout || (b.reach >= END_BLOCKS && dips <= rule.dips &&
-                                             bend_at(smooth, b.index, b.reach) <= rule.bend);
+    const bool is_plain =
+        rule.is_cutout || (b.reach >= END_BLOCKS && dips <= rule.dips * (last - first + 1) &&
+                           bend_at(smooth, b.index, b.reach) <= rule.bend);
     bool at_step = false;
     for (uint near = max(b.index, 2u) - 1; near <= b.index + 1 && near + 1 < b.count; near++)
         at_step |= bend_at(smooth, near, 1) > rule.step;

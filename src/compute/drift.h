@@ -12,6 +12,7 @@
 
 enum {
     OZ_BROAD_REACH = 16, /* blocks on each side of a running median */
+    OZ_DIP_REACH = 48,
     OZ_END_BLOCKS = 2,
     OZ_BROAD_HUMP = 2,
     OZ_TREE_ROWS = 16,
@@ -33,7 +34,7 @@ enum {
  * A block is plain in a cut-out, and wherever
  *  - its reach is at least OZ_END_BLOCKS,
  *  - the mean of smooth at the two ends of its reach is within a share `bend` of its own, and
- *  - the sum of min(block / smooth - 1, 0)^2 within its reach is at most `dips`.
+ *  - the mean of min(block / smooth - 1, 0)^2, up to OZ_DIP_REACH away, is at most `dips`.
  * The level is
  *  - the bin's own mean at a step: where the bend over a reach of 1 exceeds `step`, at the block or
  *    at a neighbour;

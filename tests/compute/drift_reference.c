@@ -63,8 +63,10 @@ static choice choose(const double *blocks, const double *smooth, int block, int 
             return OWN;
     }
     double dips = 0;
-    for (int near = block - reach; near <= block + reach; near++)
-        dips += pow(fmin(blocks[near] / smooth[near] - 1, 0), 2);
+    const int first = OZ_MAX(block - OZ_DIP_REACH, 0);
+    const int end = OZ_MIN(block + OZ_DIP_REACH + 1, count);
+    for (int near = first; near < end; near++)
+        dips += pow(fmin(blocks[near] / smooth[near] - 1, 0), 2) / (end - first);
     const bool is_plain = reach >= OZ_END_BLOCKS && dips <= slack * rule->dips &&
                           bend(smooth, block, reach) <= slack * rule->bend;
     return rule->is_cutout || is_plain ? SMOOTH : FINE;

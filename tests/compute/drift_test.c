@@ -77,7 +77,7 @@ START_TEST(finds_a_broad_level)
     const float deviation = 0.01F / sqrtf((float)width);
     const level_input in = {
         bands[_i].sections,
-        {width, bands[_i].is_cutout, 1.04F, 1.001F, deviation, 30 * deviation * deviation, 0.05F},
+        {width, bands[_i].is_cutout, 1.04F, 1.001F, deviation, deviation * deviation, 0.05F},
         level_floats(bins),
         level_floats(bins)};
     uint64_t seed = 3;

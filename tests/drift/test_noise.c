@@ -64,6 +64,16 @@ START_TEST(a_rough_bandpass_makes_no_drifting_lines)
 }
 END_TEST
 
+/* Just too faint to stand out in any one block of the level, and as wide as the widest boxes. */
+START_TEST(a_faint_ripple_makes_no_wide_lines)
+{
+    const sky s = quiet_sky(16, 32768, 36);
+    for (uint32_t cell = 0; cell < s.rows * s.bins; cell++)
+        s.cells[cell] *= (float)(1 + 0.008 * sin(cell % s.bins / (_i ? 45.0 : 90.0)));
+    expect_tones(&s, &(tone){3000, 1, 20}, 1, 0);
+}
+END_TEST
+
 /* A quarter of the band is higher, or loses packets in one row, or dies. */
 START_TEST(steps_in_the_level_make_no_tones)
 {
@@ -118,6 +128,7 @@ Suite *drift_noise_suite(void)
     tcase_add_test(tcase, weak_tones_are_recovered_at_every_drift);
     tcase_add_loop_test(tcase, false_alarms_hold_within_a_factor_of_three, 0, 6);
     tcase_add_test(tcase, a_rough_bandpass_makes_no_drifting_lines);
+    tcase_add_loop_test(tcase, a_faint_ripple_makes_no_wide_lines, 0, 2);
     tcase_add_loop_test(tcase, steps_in_the_level_make_no_tones, 0, 4);
     tcase_add_test(tcase, threads_memory_and_devices_agree);
     return suite;

@@ -109,13 +109,15 @@ OZ_INLINE bool is_plain(const level_job *job, const block_run *run, size_t block
     const float *smooth = job->smooth + run->first_bin;
     const size_t reach = reach_of(run, block);
     float dips = 0;
-    for (size_t near = block - reach; near <= block + reach; near++) {
+    const size_t first = block - OZ_MIN(block, (size_t)OZ_DIP_REACH);
+    const size_t end = OZ_MIN(block + OZ_DIP_REACH + 1, run->blocks);
+    for (size_t near = first; near < end; near++) {
         const float miss = blocks[near] / smooth[near] - 1;
         dips += OZ_MIN(miss, 0) * miss;
     }
     return job->rule.is_cutout ||
            (reach >= OZ_END_BLOCKS && bend_at(smooth, block, reach) <= job->rule.bend &&
-            dips <= job->rule.dips);
+            dips <= job->rule.dips * (float)(end - first));
 }
 
 OZ_INLINE void spread_blocks(void *context, size_t task, unsigned worker)

@@ -284,9 +284,9 @@ static float marked(oz_cpu_row row, size_t bin, oz_mark mark)
 void oz_cpu_mark(oz_backend *backend, const oz_matrix *matrix, const oz_buffer *ridges,
                  uint32_t count, oz_mark mark, oz_buffer *values)
 {
-    if (oz_cpu_failed(backend))
-        return;
     const oz_cpu_matrix view = oz_cpu_matrix_of(matrix);
+    if (oz_cpu_failed(backend) || !view.values || !view.level)
+        return;
     float *cells = oz_cpu_data(values);
     const oz_ridge *first = oz_cpu_data(ridges);
     for (const oz_ridge *ridge = first; ridge < first + count; ridge++) {

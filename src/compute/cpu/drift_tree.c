@@ -122,8 +122,10 @@ OZ_INLINE bool any_above(quartet in, size_t count, float bar)
         const mask bits[4] = {(mask)sums[0], (mask)sums[1], (mask)sums[2], (mask)sums[3]};
 #pragma GCC unroll 1
         for (int lane = 0; lane < LANES; lane++) {
+            /* NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): it loses vectors. */
             const int32_t low = OZ_MAX(bits[0][lane], bits[1][lane]);
             const int32_t high = OZ_MAX(bits[2][lane], bits[3][lane]);
+            /* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
             const int32_t both = OZ_MAX(low, high);
             highest[lane] = OZ_MAX(highest[lane], both);
         }
@@ -230,6 +232,7 @@ OZ_INLINE void load_input(const tree_job *job, size_t input, int32_t shear, int6
     const float clip = storey->clip;
     int32_t any_high = 0;
     for (size_t i = 0; i < count; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all are loaded. */
         to[i] = excess[i] + second * excess[i + 1];
         any_high |= -(to[i] > clip);
     }

@@ -16,13 +16,14 @@ static oz_cl_kernel *kernel_named(oz_cl *cl, const char *name)
 {
     oz_cl_program *program = oz_cl_get_program(
         cl, "matrix.cl sections.cl drift_level.cl drift_tree.cl drift_ridges.cl",
-        "-DMAX_GROUP=%d -DBROAD_HUMP=%d "
+        "-DMAX_GROUP=%d -DBROAD_HUMP=%d -DDIP_REACH=%d "
         "-DBROAD_REACH=%d -DEND_BLOCKS=%d -DTREE_ROWS=%d -DPLACE_BITS=%d "
         "-DZONE_BITS=%d -DRIDGE_LAGS=%d -DCLIMB_STEPS=%d -DLEAST_LEVEL=as_float(%d) "
         "-DMOST_EXCESS=as_float(%d) -DLEAST_GAIN=as_float(%d)",
-        CLIMB_GROUP, OZ_BROAD_HUMP, OZ_BROAD_REACH, OZ_END_BLOCKS, OZ_TREE_ROWS, OZ_PLACE_BITS,
-        OZ_ZONE_BITS, OZ_RIDGE_LAGS, OZ_CLIMB_STEPS, (oz_float_bits){OZ_LEAST_LEVEL}.bits,
-        (oz_float_bits){OZ_MOST_EXCESS}.bits, (oz_float_bits){OZ_LEAST_GAIN}.bits);
+        CLIMB_GROUP, OZ_BROAD_HUMP, OZ_DIP_REACH, OZ_BROAD_REACH, OZ_END_BLOCKS, OZ_TREE_ROWS,
+        OZ_PLACE_BITS, OZ_ZONE_BITS, OZ_RIDGE_LAGS, OZ_CLIMB_STEPS,
+        (oz_float_bits){OZ_LEAST_LEVEL}.bits, (oz_float_bits){OZ_MOST_EXCESS}.bits,
+        (oz_float_bits){OZ_LEAST_GAIN}.bits);
     return oz_cl_get_kernel(cl, program, name);
 }
 

@@ -32,10 +32,10 @@ static void ask_for_profile(const oz_scan *scan, const oz_ridge *ridge, oz_ridge
         step.width = skirt_step(ridge);
         step.low += i < SKIRT_STEPS ? (float)(-1 - i) * step.width
                                     : ridge->width + (float)(i - SKIRT_STEPS) * step.width;
-        oz_tile_allocated(scan->tile, OZ_APPEND(asked, step));
+        oz_add_ridge(scan, asked, step);
     }
     for (uint32_t i = 0; i < oz_strip_count(ridge); i++)
-        oz_tile_allocated(scan->tile, OZ_APPEND(asked, oz_strip_of(ridge, i)));
+        oz_add_ridge(scan, asked, oz_strip_of(ridge, i));
 }
 
 /* In bins. A skirt falls, and what rises again is another signal. */
@@ -73,7 +73,7 @@ void oz_outline_wide_lines(const oz_scan *scan, oz_findings *findings)
     }
     oz_ridge_sum *sums = oz_sum_ridges(scan, &asked);
     oz_leads features = {0};
-    OZ_ARRAY(oz_lead *) owners = {0};
+    OZ_ARRAY(size_t) owners = {0};
     for (size_t i = 0, used = 0; sums && i < findings->count; i++) {
         oz_finding *wide = &findings->items[i];
         if (!is_wide(wide))
@@ -83,16 +83,15 @@ void oz_outline_wide_lines(const oz_scan *scan, oz_findings *findings)
         const oz_lead strip = best_strip(scan, &wide->lead.ridge, sums + used + SKIRTS);
         used += SKIRTS + oz_strip_count(&wide->lead.ridge);
         if (is_feature(&wide->lead, &strip))
-            oz_tile_allocated(scan->tile,
-                              OZ_APPEND(&owners, &wide->lead) && OZ_APPEND(&features, strip));
+            oz_tile_allocated(scan->tile, OZ_APPEND(&owners, i) && OZ_APPEND(&features, strip));
     }
     oz_climb_leads(scan, &features, scan->tile->grid->most_slope);
-    for (size_t i = 0; i < features.count; i++) {
-        oz_lead *line = owners.items[i];
+    for (size_t i = 0; i < features.count && i < owners.count; i++) {
+        oz_lead *line = &findings->items[owners.items[i]].lead;
         if (is_feature(line, &features.items[i]))
             line->ridge = oz_turn_ridge(line->ridge, features.items[i].ridge.slope);
     }
     free(sums);
     free(features.items);
-    free((void *)owners.items);
+    free(owners.items);
 }

@@ -5,9 +5,9 @@
 #include "search/chance.h"
 #include "search/drift/ridge.h"
 
-/* In deviations of a block. Noise exceeds each in about one block of 10^5. */
+/* In deviations of a block. Noise seldom exceeds them, even beside a wide line. */
 static const double most_bend = 1.3;
-static const double most_dips = 58;
+static const double most_dips = 1.1;
 static const double least_step = 0.03;
 static const double outlier_z = 3.5;
 static const double eighth_z = -1.15;
@@ -45,6 +45,11 @@ void oz_open_scan(oz_scan *scan, oz_tile *tile, oz_buffer *values)
     backend->drift->broad_level(backend, work->profile.means, tile->level,
                                 oz_stretch_sections(tile->grid, tile->stretch), &rule,
                                 work->drift.level, work->scratch);
+}
+
+void oz_add_ridge(const oz_scan *scan, oz_ridges *ridges, oz_ridge ridge)
+{
+    oz_tile_allocated(scan->tile, OZ_APPEND(ridges, ridge));
 }
 
 double oz_ridge_snr(const oz_scan *scan, oz_ridge_sum sum)

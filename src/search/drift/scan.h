@@ -33,6 +33,8 @@ static inline double oz_height(oz_ridge_sum sum)
     return (double)sum.excess / sum.cells;
 }
 
+void oz_add_ridge(const oz_scan *scan, oz_ridges *ridges, oz_ridge ridge);
+
 double oz_ridge_snr(const oz_scan *scan, oz_ridge_sum sum);
 /* The SNR that a mean of this shape must reach. */
 double oz_least_snr(const oz_scan *scan, double shape);

@@ -82,7 +82,8 @@ static oz_changes send_changes(const oz_scan *scan, const bool *changed)
     oz_buffer *buffer = scan->tile->work->drift.changes;
     const uint32_t zones = oz_zone_count(scan->matrix.bins);
     uint32_t *counts = changed ? calloc(zones + 1, sizeof *counts) : NULL;
-    if (!oz_tile_allocated(scan->tile, counts || !changed) || !counts)
+    oz_tile_allocated(scan->tile, counts || !changed);
+    if (!counts)
         return (oz_changes){0};
     for (uint32_t zone = 0; zone < zones; zone++)
         counts[zone + 1] = counts[zone] + changed[zone];
@@ -134,16 +135,15 @@ oz_leads oz_find_seeds(const oz_scan *scan, const bool *changed)
     oz_records peaks = read_peaks(scan);
     oz_leads seeds = {0};
     oz_ridges ridges = {0};
-    if (oz_tile_allocated(scan->tile,
-                          OZ_RESERVE(&seeds, peaks.count) && OZ_RESERVE(&ridges, peaks.count))) {
-        for (; ridges.count < peaks.count; ridges.count++)
-            seeds.items[ridges.count].ridge = ridges.items[ridges.count] =
-                ridge_of(scan, peaks.items[ridges.count]);
+    for (size_t i = 0; i < peaks.count; i++) {
+        const oz_lead seed = {.ridge = ridge_of(scan, peaks.items[i])};
+        oz_tile_allocated(scan->tile, OZ_APPEND(&seeds, seed) && OZ_APPEND(&ridges, seed.ridge));
     }
     oz_ridge_sum *sums = oz_sum_ridges(scan, &ridges);
-    for (; sums && seeds.count < peaks.count; seeds.count++) {
-        seeds.items[seeds.count].sum = sums[seeds.count];
-        seeds.items[seeds.count].snr = oz_ridge_snr(scan, sums[seeds.count]);
+    seeds.count = sums ? seeds.count : 0;
+    for (size_t i = 0; i < seeds.count; i++) {
+        seeds.items[i].sum = sums[i];
+        seeds.items[i].snr = oz_ridge_snr(scan, sums[i]);
     }
     free(sums);
     free(peaks.items);

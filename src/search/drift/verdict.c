@@ -13,6 +13,7 @@ enum {
 static const double worth_of_drift = 9; /* in SNR squared: what noise seldom gains by one */
 /* In deviations of noise, which seldom gives as much. */
 static const double rough_scatter = 2.2;
+static const double wide_scatter = 1.4; /* a faint ripple is enough to make a wide line */
 static const double rough_offset = 1;
 static const double comb_gain = 2.5;
 
@@ -63,23 +64,19 @@ static uint32_t slice_start(const oz_ridge *ridge, uint32_t slice)
 
 static void ask_for_evidence(const oz_scan *scan, oz_ridge ridge, oz_ridges *asked)
 {
-    const uint32_t slices = slice_count(&ridge);
-    const uint32_t strips = oz_strip_count(&ridge);
-    if (!oz_tile_allocated(scan->tile, OZ_RESERVE(asked, asked->count + slices + FLANKS + strips)))
-        return;
-    oz_ridge *next = asked->items + asked->count;
-    asked->count += slices + FLANKS + strips;
-    for (uint32_t i = 0; i < slices; i++, next++) {
-        *next = ridge;
-        next->row = slice_start(&ridge, i);
-        next->rows = slice_start(&ridge, i + 1) - next->row;
+    for (uint32_t i = 0; i < slice_count(&ridge); i++) {
+        oz_ridge slice = ridge;
+        slice.row = slice_start(&ridge, i);
+        slice.rows = slice_start(&ridge, i + 1) - slice.row;
+        oz_add_ridge(scan, asked, slice);
     }
-    for (int i = 0; i < FLANKS; i++, next++) {
-        *next = ridge;
-        next->bin += (i % 2 ? -1 : 1) * (i / 2 + 2) * (int32_t)(ridge.width + 1.5F);
+    for (int i = 0; i < FLANKS; i++) {
+        oz_ridge flank = ridge;
+        flank.bin += (i % 2 ? -1 : 1) * (i / 2 + 2) * (int32_t)(ridge.width + 1.5F);
+        oz_add_ridge(scan, asked, flank);
     }
-    for (uint32_t i = 0; i < strips; i++)
-        next[i] = oz_strip_of(&ridge, i);
+    for (uint32_t i = 0; i < oz_strip_count(&ridge); i++)
+        oz_add_ridge(scan, asked, oz_strip_of(&ridge, i));
 }
 
 static int compare_doubles(const void *a, const void *b)
@@ -108,8 +105,9 @@ static bool stands_out(const oz_scan *scan, const oz_lead *lead, const oz_ridge_
     const double scatter = flank_median(scan, lead, flanks, 1, true) / 0.6745;
     const double offset = fmax(flank_median(scan, lead, flanks, 2, false),
                                flank_median(scan, lead, flanks + 1, 2, false));
-    const double snr = (lead->snr - (offset > rough_offset ? offset : 0)) /
-                       (scatter > rough_scatter ? scatter : 1);
+    const double most_scatter = oz_strip_count(&lead->ridge) ? wide_scatter : rough_scatter;
+    const double snr =
+        (lead->snr - (offset > rough_offset ? offset : 0)) / (scatter > most_scatter ? scatter : 1);
     oz_ridge_sum believed = lead->sum;
     believed.excess *= (float)(snr / lead->snr);
     return oz_is_significant(scan, believed);
