@@ -48,6 +48,7 @@ include src/compute/cpu/local.mk
 include src/compute/opencl/local.mk
 include src/search/local.mk
 include src/search/drift/local.mk
+include src/search/patterns/local.mk
 include src/search/coherent/local.mk
 include src/setiathome/local.mk
 include src/output/local.mk

@@ -75,6 +75,17 @@ static cli_phrase describe_rates(const ozma_search_options *options,
     return rates;
 }
 
+static void report_patterns(const ozma_resolution *resolution)
+{
+    if (resolution->longest_period_s > 0)
+        cli_note("             pulses with periods from %s to %s",
+                 cli_format_seconds(resolution->shortest_period_s).text,
+                 cli_format_seconds(resolution->longest_period_s).text);
+    if (resolution->longest_delay_s > 0)
+        cli_note("             autocorrelations with delays up to %s",
+                 cli_format_seconds(resolution->longest_delay_s).text);
+}
+
 void cli_report_plan(const ozma_info *info, const ozma_search_options *options,
                      const ozma_summary *plan)
 {
@@ -85,8 +96,11 @@ void cli_report_plan(const ozma_info *info, const ozma_search_options *options,
         report_samples(info);
         snprintf(window, sizeof window, " --window %s", ozma_window_name(plan->window));
     }
-    cli_note("Settings:  --average %" PRIu32 "%s %s%s", plan->average, window,
-             describe_threshold(info, options).text, describe_drift(plan).text);
+    char beam[48] = "";
+    if (!isnan(plan->beam_s))
+        snprintf(beam, sizeof beam, " --beam-time %.6g", plan->beam_s);
+    cli_note("Settings:  --average %" PRIu32 "%s %s%s%s", plan->average, window,
+             describe_threshold(info, options).text, describe_drift(plan).text, beam);
     for (size_t i = 0; i < plan->resolution_count; i++) {
         const ozma_resolution *resolution = &plan->resolutions[i];
         char fft[32] = "";
@@ -96,6 +110,7 @@ void cli_report_plan(const ozma_info *info, const ozma_search_options *options,
                  cli_format_si(resolution->bin_hz, 3, "Hz").text,
                  cli_format_seconds(resolution->row_s).text,
                  describe_rates(options, resolution).text);
+        report_patterns(resolution);
     }
 }
 

@@ -384,7 +384,7 @@ static const cli_option output_options[] = {
 const cli_command cli_search = {
     .name = "search",
     .operands = "FILE...",
-    .summary = "find bursts and tones in recordings",
+    .summary = "find bursts, tones and pulses in recordings",
     .description =
         "Searches samples (WAV, FLAC, SigMF, GUPPI RAW or headerless I/Q) and spectrograms "
         "(filterbank or HDF5) for bursts and for tones, steady or drifting. A SETI@home work unit "

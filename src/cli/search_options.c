@@ -10,7 +10,7 @@ static const char *add_kind(const char *text, void *value)
             return NULL;
         }
     }
-    return "spike, tone or spike,tone";
+    return "any of spike, tone, pulse, triplet, gaussian, autocorr";
 }
 
 static const char *parse_kinds(const char *text, void *value)
@@ -64,7 +64,14 @@ static const char *parse_false_alarms(const char *text, void *value)
 
 const cli_option cli_detection_options[] = {
     {"find", "KINDS", parse_kinds, AT(options.find),
-     "spike (a burst), tone (a line, steady or drifting), or spike,tone (the default)", 0},
+     "any of spike (a burst), tone (a line, steady or drifting), pulse (power that repeats), "
+     "triplet (three even bursts), gaussian (a source crossing the beam), autocorr (a waveform "
+     "that repeats); default spike,tone",
+     0},
+    {"beam-time", "S", cli_seconds, AT(options.beam_s),
+     "how long a source takes to cross the beam: a Gaussian's width at half power, and a time in "
+     "which pulses and triplets are sought (default: to suit the file)",
+     0},
     {"fft", "N[,N...]", parse_fft, AT(options),
      "FFT lengths from 8 to 2^24, such as 4096 or 1000,64k,1M (default: to suit the file)", 0},
     {"average", "K", cli_length, AT(options.average),

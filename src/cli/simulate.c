@@ -278,6 +278,15 @@ static const cli_option content_options[] = {
      "many, spread evenly: count=N,snr=LOW:HIGH and any of drift, width, offset, each as LOW:HIGH",
      0},
     {"burst", "KEYS", cli_burst, AT(signals), "offset=HZ,width=HZ,db=DB,start=S,duration=S", 0},
+    {"pulse", "KEYS", cli_pulse, AT(signals),
+     "a train of bursts: offset=HZ,db=DB,period=S,length=S and any of width=HZ, start=S, "
+     "duration=S",
+     0},
+    {"triplet", "KEYS", cli_triplet, AT(signals), "the same with three bursts, and no duration", 0},
+    {"gaussian", "KEYS", cli_gaussian, AT(signals),
+     "a source crossing the beam: offset=HZ,db=DB and, at half power, start=S,duration=S", 0},
+    {"autocorr", "KEYS", cli_autocorr, AT(signals),
+     "noise and its echo: offset=HZ,width=HZ,db=DB,delay=S and any of start=S, duration=S", 0},
     {"bandpass", "KEYS", cli_bandpass, AT(options.bandpass),
      "fall=DB at the edges, ripple=DEPTH, cycles=N across a coarse channel (default 8)", 0},
     {"level", "DB", cli_number, AT(options.level_db),
@@ -314,7 +323,7 @@ const cli_command cli_simulate = {
     .name = "simulate",
     .summary = "make a test recording",
     .description =
-        "Writes noise with any number of tones and bursts, as samples or as a spectrogram, "
+        "Writes noise with any number of signals, as samples or as a spectrogram, "
         "or adds them to a copy of a real recording. A signal's db is its power over that of "
         "the noise in its width, which for a tone is taken as 1 Hz. In a spectrogram, snr=SNR "
         "gives the matched filter's SNR instead. An offset is from the centre; freq=HZ gives "

@@ -33,34 +33,71 @@ static bool is_one_set(double first, double second)
     return !isnan(first) != !isnan(second);
 }
 
+#define PLACE "offset=HZ (or freq=HZ),db=DB (or snr=SNR)"
+
+/* What a kind needs beside its place and strength, and what else it takes. */
+typedef struct {
+    ozma_kind kind;
+    const char *needed, *optional, *expected;
+} signal_keys;
+
+static const signal_keys keys_of_kinds[] = {
+    {OZMA_TONE, "", "drift width start duration",
+     PLACE " and any of drift=HZ_PER_S,width=HZ,start=S,duration=S"},
+    {OZMA_SPIKE, "width duration", "drift start",
+     PLACE ",width=HZ,duration=S and any of start=S,drift=HZ_PER_S"},
+    {OZMA_PULSE, "period length", "width start duration",
+     PLACE ",period=S,length=S and any of width=HZ,start=S,duration=S"},
+    {OZMA_TRIPLET, "period length", "width start",
+     PLACE ",period=S,length=S and any of width=HZ,start=S"},
+    {OZMA_GAUSSIAN, "start duration", "width", PLACE ",start=S,duration=S and perhaps width=HZ"},
+    {OZMA_AUTOCORR, "width delay", "start duration",
+     "offset=HZ (or freq=HZ),db=DB,width=HZ,delay=S and any of start=S,duration=S"},
+};
+
+enum {
+    COMMON_FIELDS = 4
+};
+
+static const field signal_fields[] = {
+    {"freq", cli_frequency, offsetof(cli_signal, freq_hz)},
+    {"offset", cli_frequency, offsetof(cli_signal, signal.offset_hz)},
+    {"db", cli_number, offsetof(cli_signal, signal.strength_db)},
+    {"snr", cli_number, offsetof(cli_signal, signal.snr)},
+    {"drift", cli_number, offsetof(cli_signal, signal.drift_hz_s)},
+    {"width", cli_frequency, offsetof(cli_signal, signal.width_hz)},
+    {"start", cli_seconds, offsetof(cli_signal, signal.start_s)},
+    {"duration", cli_seconds, offsetof(cli_signal, signal.duration_s)},
+    {"period", cli_seconds, offsetof(cli_signal, signal.period_s)},
+    {"delay", cli_seconds, offsetof(cli_signal, signal.period_s)},
+    {"length", cli_seconds, offsetof(cli_signal, signal.length_s)}};
+
 static const char *parse_signal(const char *text, ozma_kind kind, cli_signals *signals)
 {
-    static const field fields[] = {
-        {"freq", cli_frequency, offsetof(cli_signal, freq_hz)},
-        {"offset", cli_frequency, offsetof(cli_signal, signal.offset_hz)},
-        {"db", cli_number, offsetof(cli_signal, signal.strength_db)},
-        {"snr", cli_number, offsetof(cli_signal, signal.snr)},
-        {"drift", cli_number, offsetof(cli_signal, signal.drift_hz_s)},
-        {"width", cli_frequency, offsetof(cli_signal, signal.width_hz)},
-        {"start", cli_seconds, offsetof(cli_signal, signal.start_s)},
-        {"duration", cli_seconds, offsetof(cli_signal, signal.duration_s)},
-        {0}};
-    bool is_burst = kind == OZMA_SPIKE;
+    const signal_keys *keys = keys_of_kinds;
+    while (keys->kind != kind)
+        keys++;
+    field fields[sizeof signal_fields / sizeof *signal_fields + 1] = {{0}};
+    for (size_t i = 0, taken = 0; i < sizeof signal_fields / sizeof *signal_fields; i++) {
+        const char *name = signal_fields[i].name;
+        if (i < COMMON_FIELDS || strstr(keys->needed, name) || strstr(keys->optional, name))
+            fields[taken++] = signal_fields[i];
+    }
     cli_signal request = {.freq_hz = NAN};
     ozma_signal *signal = &request.signal;
     ozma_signal_init(signal, kind, NAN, NAN);
-    field_list list = {fields, &request,
-                       is_burst ? "offset=HZ (or freq=HZ),db=DB (or snr=SNR),width=HZ,duration=S "
-                                  "and any of start=S,drift=HZ_PER_S"
-                                : "offset=HZ (or freq=HZ),db=DB (or snr=SNR) and any of "
-                                  "drift=HZ_PER_S,width=HZ,start=S,duration=S"};
+    signal->start_s = strstr(keys->needed, "start") ? NAN : 0;
+    field_list list = {fields, &request, keys->expected};
     const char *expected = cli_each_item(text, parse_field, &list);
     if (expected)
         return expected;
     if (!is_one_set(request.freq_hz, signal->offset_hz) ||
-        !is_one_set(signal->strength_db, signal->snr) ||
-        (is_burst && (isnan(signal->width_hz) || isnan(signal->duration_s))))
+        !is_one_set(signal->strength_db, signal->snr))
         return list.expected;
+    for (const field *key = fields; key->name; key++) {
+        if (strstr(keys->needed, key->name) && isnan(*(double *)((char *)&request + key->offset)))
+            return list.expected;
+    }
 
     cli_signal *items = realloc(signals->items, (signals->count + 1) * sizeof *items);
     if (!items)
@@ -78,6 +115,26 @@ const char *cli_tone(const char *text, void *value)
 const char *cli_burst(const char *text, void *value)
 {
     return parse_signal(text, OZMA_SPIKE, value);
+}
+
+const char *cli_pulse(const char *text, void *value)
+{
+    return parse_signal(text, OZMA_PULSE, value);
+}
+
+const char *cli_triplet(const char *text, void *value)
+{
+    return parse_signal(text, OZMA_TRIPLET, value);
+}
+
+const char *cli_gaussian(const char *text, void *value)
+{
+    return parse_signal(text, OZMA_GAUSSIAN, value);
+}
+
+const char *cli_autocorr(const char *text, void *value)
+{
+    return parse_signal(text, OZMA_AUTOCORR, value);
 }
 
 /* "LOW:HIGH", or one value for both. */

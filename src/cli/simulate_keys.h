@@ -17,6 +17,7 @@ typedef struct {
 } cli_signals;
 
 cli_parser cli_tone, cli_tones, cli_burst; /* cli_signals, whose items the caller frees */
-cli_parser cli_bandpass;                   /* ozma_bandpass */
+cli_parser cli_pulse, cli_triplet, cli_gaussian, cli_autocorr; /* likewise */
+cli_parser cli_bandpass;                                       /* ozma_bandpass */
 
 #endif

@@ -61,7 +61,7 @@ void cli_warn_of_unused_settings(const ozma_info *info, const cli_search_setting
     ozma_search_options_init(&usual);
     const ozma_search_options *given = &settings->options;
     if (settings->mask_path || settings->has_false_alarms || settings->has_window ||
-        given->find != usual.find || given->fft_count != usual.fft_count ||
+        given->find != usual.find || !isnan(given->beam_s) || given->fft_count != usual.fft_count ||
         given->average != usual.average || given->coherent || given->max_hits != usual.max_hits ||
         differs(given->min_drift_hz_s, usual.min_drift_hz_s) ||
         differs(given->max_drift_hz_s, usual.max_drift_hz_s) || differs(given->snr, usual.snr) ||

@@ -57,7 +57,8 @@ static bool shows_drift(const oz_output *output)
 /* Whether there may be kinds with periods, and with longer names. */
 static bool shows_periods(const oz_output *output)
 {
-    return output->info->unit != NULL;
+    return output->info->unit ||
+           (output->search && output->search->find & ~(unsigned)(OZMA_SPIKE | OZMA_TONE));
 }
 
 static int kind_width(const oz_output *output)

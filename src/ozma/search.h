@@ -39,7 +39,10 @@ typedef struct ozma_search_options {
     /* Tones are sought whose drift has a magnitude in this range. NaN for the defaults: from 0, to
      * 4 Hz/s in a spectrogram, in telescope voltages or if coherent, and otherwise to 0. */
     double min_drift_hz_s, max_drift_hz_s;
-    bool coherent;       /* of samples: take each drift out before the FFT */
+    bool coherent; /* of samples: take each drift out before the FFT */
+    /* How long a source takes to cross the beam, at half power: the width of a Gaussian, and a time
+     * in which pulses and triplets are sought. NaN to suit the recording. */
+    double beam_s;
     double false_alarms; /* hits expected from noise in the file, or in an hour of a stream */
     double snr;          /* unless NaN, the threshold in place of false_alarms */
     uint64_t max_hits;   /* keep the strongest; on a stream, in each span */
@@ -65,7 +68,9 @@ typedef struct ozma_resolution {
     uint64_t rows;      /* searched so far, in each channel */
     double spike_power, tone_power; /* the weakest that could be found; NaN if not sought */
     uint32_t coherent_rates;        /* at which the samples are dechirped; 0 for none */
-    double strongest_power;         /* of any one cell so far, hit or not */
+    double shortest_period_s, longest_period_s; /* of pulses; 0 if none is sought */
+    double longest_delay_s;                     /* of autocorrelations; likewise */
+    double strongest_power;                     /* of any one cell so far, hit or not */
 } ozma_resolution;
 
 typedef enum ozma_stage {
@@ -91,6 +96,8 @@ typedef struct ozma_summary {
     uint32_t average;
     ozma_window window;
     double min_drift_hz_s, max_drift_hz_s;
+    unsigned find;
+    double beam_s;            /* NaN if it plays no part */
     double pedestal;          /* added to a spectrogram whose noise reaches 0 or below */
     double low_hz, high_hz;   /* the band covered */
     double from_s, to_s;      /* the time covered so far */

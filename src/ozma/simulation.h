@@ -7,7 +7,7 @@
 #define OZMA_GREEN_BANK_RATE_HZ 2929687.5 /* of a coarse channel */
 
 typedef struct ozma_signal {
-    ozma_kind kind;     /* OZMA_TONE, or OZMA_SPIKE for a burst */
+    ozma_kind kind; /* OZMA_SPIKE for a burst; a Gaussian's start and duration are at half power */
     double offset_hz;   /* at start_s, from the middle of the band; for real samples, from 0 Hz */
     double width_hz;    /* of its flat spectrum; 0 or NaN for a pure tone */
     double start_s;     /* from the start of the recording */
@@ -15,6 +15,8 @@ typedef struct ozma_signal {
     double strength_db; /* its power over that of the noise in its width; in 1 Hz for any tone */
     double drift_hz_s;
     double snr; /* in a spectrogram, that of the matched filter; used where strength_db is NaN */
+    double period_s; /* of a pulse or a triplet; the delay of an autocorrelation's second copy */
+    double length_s; /* of each burst of a pulse or a triplet, whose duration then follows */
 } ozma_signal;
 
 typedef struct ozma_spread {

@@ -22,7 +22,8 @@ int oz_compare_candidates(const void *a, const void *b)
         return OZ_COMPARE(x->log10_p, y->log10_p);
     const int orders[] = {OZ_COMPARE(x->start_s, y->start_s), OZ_COMPARE(x->freq_hz, y->freq_hz),
                           OZ_COMPARE(x->channel, y->channel), OZ_COMPARE(x->grid, y->grid),
-                          OZ_COMPARE(x->depth, y->depth),     OZ_COMPARE(x->row, y->row)};
+                          OZ_COMPARE(x->depth, y->depth),     OZ_COMPARE(x->row, y->row),
+                          OZ_COMPARE(x->kind, y->kind),       OZ_COMPARE(x->period_s, y->period_s)};
     for (size_t i = 0; i < OZ_COUNT(orders); i++) {
         if (orders[i])
             return orders[i];
@@ -43,7 +44,7 @@ ozma_hit oz_make_hit(const oz_plan *plan, const oz_candidate *candidate)
                       .width_hz = candidate->high_hz - candidate->low_hz,
                       .freq_low_hz = candidate->low_hz,
                       .freq_high_hz = candidate->high_hz,
-                      .period_s = NAN,
+                      .period_s = candidate->period_s > 0 ? candidate->period_s : NAN,
                       .power = candidate->power,
                       .snr = (candidate->power - 1) * sqrt(candidate->rows * grid->noise.shape),
                       .log10_p = candidate->log10_p,

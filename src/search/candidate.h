@@ -13,7 +13,8 @@ typedef struct {
     double freq_hz, low_hz, high_hz; /* at start_s */
     double drift_hz_s;
     double body_hz; /* of a burst: its mean width, which is less than its band unless it is solid */
-    double power, rows; /* a mean, and how many rows it is of */
+    double period_s, duty; /* of a pattern: its period or 0, and the share of that which it fills */
+    double power, rows;    /* a mean, and how many rows it is of */
     double log10_p;
     double strength; /* the excess in the samples' own units, comparable across lengths */
     uint64_t row;

@@ -21,7 +21,8 @@ static bool take_buffers(oz_pipeline *pipeline, const oz_plan *plan, oz_backend 
 {
     *pipeline = (oz_pipeline){.arena.backend = backend};
     pipeline->work = oz_take_workspace(&pipeline->arena, plan);
-    bool taken = true;
+    pipeline->work.patterns = &pipeline->patterns;
+    bool taken = !backend || oz_pattern_tools_init(&pipeline->patterns, backend, plan);
     for (; pipeline->lane_count < plan->grid_count; pipeline->lane_count++)
         taken &= oz_lane_init(&pipeline->lanes[pipeline->lane_count], &pipeline->arena, plan,
                               &plan->grids[pipeline->lane_count], &pipeline->work);
@@ -37,6 +38,7 @@ void oz_pipeline_free(oz_pipeline *pipeline)
     for (unsigned i = 0; i < pipeline->lane_count; i++)
         oz_lane_free(&pipeline->lanes[i]);
     pipeline->lane_count = 0;
+    oz_pattern_tools_free(&pipeline->patterns);
     oz_arena_release(&pipeline->arena);
 }
 
@@ -50,7 +52,8 @@ static oz_need measure(void *context, oz_feed_shape shape)
 {
     const site *at = context;
     take_buffers(at->pipeline, at->plan, NULL, shape);
-    const oz_need need = {at->pipeline->arena.bytes, at->pipeline->arena.largest};
+    const oz_need need = {at->pipeline->arena.bytes + oz_pattern_tools_bytes(at->backend, at->plan),
+                          at->pipeline->arena.largest};
     oz_pipeline_free(at->pipeline);
     return need;
 }

@@ -7,6 +7,7 @@
 typedef struct {
     oz_arena arena;
     oz_workspace work;
+    oz_pattern_tools patterns;
     oz_feed feed;                   /* for samples */
     oz_buffer *tiles[OZ_MAX_LOADS]; /* for a spectrogram: feed.shape.slot_count of them */
     oz_lane lanes[OZMA_MAX_FFT_LENGTHS];

@@ -203,13 +203,14 @@ static ozma_status make_spectrogram_grid(oz_plan *plan, ozma_error *error)
 
 static ozma_status make_grids(oz_plan *plan, ozma_error *error)
 {
-    const ozma_status status = plan->info.is_spectrogram ? make_spectrogram_grid(plan, error)
-                                                         : make_sample_grids(plan, error);
+    ozma_status status = plan->info.is_spectrogram ? make_spectrogram_grid(plan, error)
+                                                   : make_sample_grids(plan, error);
     if (status != OZMA_OK)
         return status;
     for (unsigned i = 0; i < plan->grid_count; i++)
         finish_grid(plan, &plan->grids[i]);
-    return oz_set_thresholds(plan, error);
+    status = oz_plan_patterns(plan, error);
+    return status == OZMA_OK ? oz_set_thresholds(plan, error) : status;
 }
 
 ozma_status oz_plan_set_noise(oz_plan *plan, const oz_noise *noise, ozma_error *error)

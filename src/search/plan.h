@@ -7,6 +7,7 @@
 #include "compute/spectra.h"
 #include "search/coherent/rates.h"
 #include "search/noise.h"
+#include "search/patterns/plan.h"
 
 /* Tones are sought in each span, and in sums of more and more spans. */
 #define OZ_MAX_DEPTHS 5
@@ -48,6 +49,7 @@ typedef struct oz_grid {
     unsigned depth_count;
     double most_slope; /* of the drift search, in bins a row; 0 for none */
     double drift_z;
+    oz_pattern_plan patterns;
 } oz_grid;
 
 typedef struct oz_plan {
@@ -63,6 +65,8 @@ typedef struct oz_plan {
 
 /* A hit that lasts on a stream is reported this often. */
 #define OZ_REPORT_SECONDS 60.0
+/* The time of a stream that --false-alarms refers to. */
+#define OZ_STREAM_BUDGET_S 3600.0
 
 ozma_status oz_plan_make(oz_plan *plan, const ozma_info *info, const ozma_search_options *options,
                          ozma_error *error);

@@ -28,6 +28,7 @@ void ozma_search_options_init(ozma_search_options *options)
                                      .max_drift_hz_s = NAN,
                                      .false_alarms = 0.1,
                                      .snr = NAN,
+                                     .beam_s = NAN,
                                      .max_hits = 100000,
                                      .from_s = NAN,
                                      .to_s = NAN,
@@ -84,8 +85,12 @@ static const char *fault_in_lengths(const ozma_search_options *options)
 
 static const char *fault_in_options(const ozma_search_options *options)
 {
-    if (!options->find || (options->find & ~(unsigned)(OZMA_SPIKE | OZMA_TONE)))
-        return "--find takes spike, tone or both";
+    if (!options->find || (options->find & ~(OZMA_SPIKE | OZMA_TONE | OZ_PATTERNS)))
+        return "--find takes any of spike, tone, pulse, triplet, gaussian and autocorr";
+    if (!isnan(options->beam_s) && !is_positive(options->beam_s))
+        return "--beam-time must be above 0";
+    if (!isnan(options->beam_s) && !(options->find & (OZMA_PULSE | OZMA_TRIPLET | OZMA_GAUSSIAN)))
+        return "--beam-time is for pulse, triplet and gaussian, and --find leaves them out";
     if (options->coherent && !(options->find & OZMA_TONE))
         return "--coherent finds tones, and --find leaves them out";
     if (!ozma_window_name(options->window))
@@ -203,11 +208,14 @@ static int compare_lengths(const void *a, const void *b)
 
 void oz_settle_lengths(ozma_search_options *options, const ozma_info *info, uint64_t samples)
 {
-    if (!options->fft_count && oz_is_telescope_voltages(info))
+    const bool chooses = !options->fft_count;
+    if (chooses && oz_is_telescope_voltages(info))
         choose_telescope_rows(options, info->rate_hz, samples);
     options->average = OZ_MAX(options->average, 1U);
     if (!options->fft_count)
         choose_lengths(options, info->rate_hz, samples);
+    if (chooses)
+        oz_add_pattern_lengths(options, info, samples);
     qsort(options->fft, options->fft_count, sizeof options->fft[0], compare_lengths);
     size_t kept = 1;
     for (size_t i = 1; i < options->fft_count; i++) {

@@ -4,6 +4,7 @@
 
 #include "search/claims.h"
 #include "search/drift/path.h"
+#include "search/patterns/claims.h"
 
 typedef struct {
     const oz_plan *plan;
@@ -26,6 +27,8 @@ enum {
 
 static int class_of(const oz_candidate *candidate)
 {
+    if (oz_is_pattern(candidate))
+        return CLASSES; /* they have rules of their own */
     if (candidate->kind == OZMA_TONE)
         return candidate->dechirped ? 0 : 1;
     return candidate->depth == OZ_CELL_DEPTH ? 2 : 3;
@@ -35,7 +38,8 @@ static void explain(void *context, size_t index)
 {
     sieve *work = context;
     const oz_candidate *tone = &work->candidates[work->current];
-    if (index != work->current && work->candidates[index].channel == tone->channel)
+    if (index != work->current && !oz_is_pattern(&work->candidates[index]) &&
+        work->candidates[index].channel == tone->channel)
         oz_add_explanation(work->plan, tone, &work->candidates[index], &work->explanation);
 }
 
@@ -104,7 +108,8 @@ static void claim(void *context, size_t index)
     oz_candidate other = work->candidates[index];
     const int order = OZ_COMPARE(class_of(owner), class_of(&other));
     const bool outranks = order ? order < 0 : work->current < index;
-    if (!outranks || work->absorbed[index] || !may_wrap(work, owner, &other))
+    if (!outranks || oz_is_pattern(&other) || work->absorbed[index] ||
+        !may_wrap(work, owner, &other))
         return;
     other.freq_hz -= work->shift_hz;
     other.low_hz -= work->shift_hz;
@@ -152,6 +157,8 @@ bool oz_sift(const oz_plan *plan, oz_candidate *candidates, size_t count, bool *
                 claim_surroundings(&work);
         }
     }
+    if (built)
+        oz_sift_patterns(plan, &work.tree, candidates, count, absorbed);
     oz_box_tree_free(&work.tree);
     return built;
 }

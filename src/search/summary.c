@@ -21,6 +21,9 @@ static ozma_resolution describe_grid(const oz_plan *plan, const oz_grid *grid, u
         .bin_hz = grid->bin_hz,
         .row_s = grid->row_s,
         .coherent_rates = grid->chirps.count,
+        .shortest_period_s = find & OZMA_PULSE ? oz_shortest_period(grid) : 0,
+        .longest_period_s = find & OZMA_PULSE ? oz_longest_train(grid) / 3 : 0,
+        .longest_delay_s = grid->patterns.autocorrelates ? 1 / (4 * grid->bin_hz) : 0,
         .noise_shape = grid->noise.shape,
         .spike_power = find & OZMA_SPIKE ? oz_usual_window(&span)->cell_bar : NAN,
         .tone_power = find & OZMA_TONE ? oz_usual_window(&deep)->tone_bar : NAN};
@@ -36,6 +39,8 @@ void oz_summarize_plan(ozma_summary *summary, const oz_plan *plan)
                               .window = plan->options.window,
                               .min_drift_hz_s = plan->options.min_drift_hz_s,
                               .max_drift_hz_s = plan->options.max_drift_hz_s,
+                              .find = plan->options.find,
+                              .beam_s = plan->options.beam_s,
                               .low_hz = fmax(band.low_hz, plan->options.fmin_hz),
                               .high_hz = fmin(band.high_hz, plan->options.fmax_hz),
                               .from_s = from_s,

@@ -7,7 +7,6 @@
 #include "search/drift/forest.h"
 #include "search/masks.h"
 
-static const double stream_budget_s = 3600;
 /* A detector that was not asked for still runs, to tell its signals from the other's. */
 static const double unwanted_false_alarms = 0.01;
 
@@ -26,7 +25,7 @@ static bool count_trials(const oz_plan *plan, const oz_grid *grid, trials *count
         const oz_stretch *stretch = &plan->stretches[i];
         fits = oz_find_masked_bins(plan, grid, stretch, &masked);
         const double open = (double)oz_open_bins(grid, &masked) * grid->channels;
-        double rows = stretch->end == OZMA_UNKNOWN_LENGTH ? stream_budget_s / grid->row_s
+        double rows = stretch->end == OZMA_UNKNOWN_LENGTH ? OZ_STREAM_BUDGET_S / grid->row_s
                                                           : (double)oz_stretch_rows(grid, stretch);
         double spans = ceil(rows / grid->span_rows);
         count->cells += rows * open;
@@ -58,7 +57,9 @@ static void set_thresholds(const oz_plan *plan, oz_grid *grid, const trials *cou
 {
     const bool spikes = plan->options.find & OZMA_SPIKE;
     const bool tones = plan->options.find & OZMA_TONE;
-    double share = 1.0 / (spikes + tones + (grid->chirps.count > 0));
+    const int patterns = __builtin_popcount(plan->options.find & OZ_PATTERNS);
+    double share = 1.0 / (spikes + tones + patterns + (grid->chirps.count > 0));
+    oz_set_pattern_chances(plan, grid, plan->options.false_alarms * share, count->cells);
     if (grid->chirps.count)
         oz_set_chirp_threshold(grid, plan->options.false_alarms * share / plan->grid_count,
                                count->sums[0]);

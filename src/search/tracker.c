@@ -20,6 +20,7 @@ bool oz_tracker_init(oz_tracker *tracker, oz_arena *arena, const oz_grid *grid)
         track->values = oz_arena_take(arena, grid->span_rows * row_bytes);
         track->health = oz_arena_take(arena, grid->span_rows * sizeof(oz_row_health));
         track->level = oz_arena_take(arena, row_bytes);
+        track->histories = oz_take_histories(arena, grid);
         for (unsigned depth = 1; depth < grid->depth_count; depth++) {
             track->sums[depth].profile.means = oz_arena_take(arena, row_bytes);
             track->sums[depth].profile.counts = oz_arena_take(arena, row_bytes);
@@ -184,6 +185,7 @@ static void search_tile(oz_tracker *tracker, oz_tile *tile, oz_candidates *found
     tracker->totals.strongest_power =
         fmax(tracker->totals.strongest_power, tile->report.cells.strongest.power);
 
+    oz_find_patterns(tile, tracker->penalties, &track->histories, found);
     oz_drifters drifters = oz_find_drifters(tile, track->values);
     /* Erasing only lowers cells, so where nothing stood out, nothing would now. */
     if (drifters.erased &&
@@ -232,6 +234,8 @@ static void conclude_tile(oz_tracker *tracker, oz_tile *tile, bool ends_stretch,
         if (ends_stretch || (tracker->span + 1) % grid->depths[depth].spans == 0)
             search_sum(tracker, tile, &track->sums[depth], found);
     }
+    if (ends_stretch)
+        oz_end_patterns(tile, &track->histories, found);
     const bool is_stream = tile->plan->is_stream;
     const bool due =
         is_stream && (tracker->span + 1) % grid->depths[grid->depth_count - 1].spans == 0;

@@ -5,6 +5,7 @@
 
 #include "search/coherent/detector.h"
 #include "search/lines.h"
+#include "search/patterns/detector.h"
 #include "search/rules.h"
 #include "search/spike.h"
 #include "search/tone.h"
@@ -22,6 +23,7 @@ typedef struct {
     oz_deep_sum sums[OZ_MAX_DEPTHS]; /* from depth 1 on */
     oz_lines lines[OZ_MAX_DEPTHS], drifting, chirps;
     oz_bursts bursts;
+    oz_histories histories;
 } oz_track;
 
 typedef struct {

@@ -27,6 +27,7 @@ typedef struct {
     oz_buffer *records, *paths, *sums, *bits;
     oz_drift_buffers drift;
     oz_buffer *scratch;
+    struct oz_pattern_tools *patterns; /* the pipeline's */
     /* For a detector that takes long. If the caller wants to stop, that becomes the device's error.
      */
     void (*check_in)(void *context);

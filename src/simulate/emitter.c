@@ -75,17 +75,22 @@ oz_emitter oz_emitter_of(const ozma_signal *signal, const ozma_info *info, uint6
     double amplitude = sqrt(info->type.is_complex ? power : 2 * power);
     int64_t first = llround(signal->start_s * info->rate_hz);
     int64_t end = first + llround(signal->duration_s * info->rate_hz);
+    const int64_t origin = first;
+    const oz_envelope envelope = oz_envelope_of(signal, info->rate_hz);
+    first -= llround(oz_envelope_skirt(envelope));
+    end += llround(oz_envelope_skirt(envelope));
     /* A signal that reaches an end of the recording goes on, so that no filter sees an edge. */
     oz_emitter emitter = {.is_complex = info->type.is_complex,
                           .first = first > 0 ? first : INT64_MIN,
                           .end = end < (int64_t)info->samples ? end : INT64_MAX,
                           .phase_step =
                               phase_step(fmod(signal->offset_hz, info->rate_hz), info->rate_hz),
-                          .origin = first,
+                          .origin = origin,
                           .amplitude = amplitude,
                           .peak = signal->width_hz > 0 ? burst_crest * amplitude : amplitude,
                           .symbols_per_sample = signal->width_hz / info->rate_hz,
-                          .key = key};
+                          .key = key,
+                          .envelope = envelope};
     set_chirp(emitter.chirp, signal->drift_hz_s, info->rate_hz);
     return emitter;
 }
@@ -157,18 +162,32 @@ OZ_INLINE void modulate(const oz_emitter *emitter, const oz_pulse *pulse, int64_
     }
 }
 
+static void apply_envelope(const oz_emitter *emitter, int64_t first, size_t count, float *re,
+                           float *im)
+{
+    for (size_t i = 0; i < count; i++) {
+        double age = (double)(first + (int64_t)i - emitter->origin);
+        float gain = (float)sqrt(oz_envelope_power(emitter->envelope, age, age + 1));
+        re[i] *= gain;
+        im[i] *= gain;
+    }
+}
+
 OZ_VECTORISED void oz_emitter_add(const oz_emitter *emitter, const oz_pulse *pulse, int64_t first,
                                   size_t count, float *values)
 {
     int64_t end = OZ_MIN(first + (int64_t)count, emitter->end);
     size_t length;
     for (int64_t at = OZ_MAX(first, emitter->first); at < end; at += (int64_t)length) {
-        length = OZ_MIN((size_t)(end - at), PIECE - (uint64_t)at % PIECE);
+        int64_t sent = at - emitter->delay;
+        length = OZ_MIN((size_t)(end - at), PIECE - (uint64_t)sent % PIECE);
         size_t offset = (size_t)(at - first);
         float re[PIECE], im[PIECE];
-        make_carrier(emitter, at, length, re, im);
+        make_carrier(emitter, sent, length, re, im);
         if (emitter->symbols_per_sample > 0)
-            modulate(emitter, pulse, at, length, re, im);
+            modulate(emitter, pulse, sent, length, re, im);
+        if (emitter->envelope.period > 0 || emitter->envelope.beam > 0)
+            apply_envelope(emitter, sent, length, re, im);
         if (emitter->is_complex) {
             for (size_t i = 0; i < length; i++) {
                 values[2 * (offset + i)] += re[i];

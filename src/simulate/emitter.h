@@ -2,7 +2,7 @@
 #ifndef OZMA_SIMULATE_EMITTER_H
 #define OZMA_SIMULATE_EMITTER_H
 
-#include "ozma.h"
+#include "simulate/envelope.h"
 
 #define OZ_PULSE_SYMBOLS 32
 #define OZ_PULSE_PHASES 256
@@ -24,6 +24,8 @@ typedef struct {
     double peak;               /* likewise: no value exceeds it */
     double symbols_per_sample; /* 0 for a pure tone */
     uint64_t key;              /* of its symbols */
+    oz_envelope envelope;      /* from `origin` */
+    int64_t delay;             /* of its waveform, in samples */
 } oz_emitter;
 
 void oz_pulse_init(oz_pulse *pulse);

@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
 	src/simulate/bandpass.c src/simulate/bandpass.h \
 	src/simulate/emitter.c src/simulate/emitter.h \
 	src/simulate/encode.c src/simulate/encode.h \
+	src/simulate/envelope.h \
 	src/simulate/guppi.c src/simulate/guppi.h \
 	src/simulate/local_noise.c src/simulate/local_noise.h \
 	src/simulate/noise.c src/simulate/noise.h \

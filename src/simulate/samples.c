@@ -125,6 +125,21 @@ static bool keep_within(oz_emitter *emitter, const ozma_signal *local, double ra
     return OZ_MAX(emitter->first, 0) < emitter->end;
 }
 
+/* An autocorrelation's waveform comes twice. False if memory is short. */
+static bool add_emitter(ozma_simulation *simulation, oz_emitter emitter)
+{
+    const ozma_signal *signal = &simulation->signals.items[emitter.signal];
+    if (signal->kind == OZMA_AUTOCORR) {
+        oz_emitter echo = emitter;
+        echo.delay = llround(signal->period_s * simulation->info.rate_hz);
+        echo.first = OZ_MIN(echo.origin + echo.delay, (int64_t)simulation->info.samples - 1);
+        echo.end += echo.end < INT64_MAX ? echo.delay : 0;
+        if (!OZ_APPEND(&simulation->emitters, echo))
+            return false;
+    }
+    return OZ_APPEND(&simulation->emitters, emitter);
+}
+
 /* A signal has an emitter in every stream that it passes through. */
 static ozma_status place_signal(ozma_simulation *simulation, size_t index, ozma_error *error)
 {
@@ -149,7 +164,7 @@ static ozma_status place_signal(ozma_simulation *simulation, size_t index, ozma_
             continue;
         for (unsigned channel = 0; channel < info->channels; channel++) {
             emitter.stream = (uint64_t)part * info->channels + channel;
-            if (!OZ_APPEND(&simulation->emitters, emitter))
+            if (!add_emitter(simulation, emitter))
                 return oz_out_of_memory(error);
         }
     }

@@ -19,7 +19,9 @@ void ozma_signal_init(ozma_signal *signal, ozma_kind kind, double offset_hz, dou
                             .width_hz = NAN,
                             .duration_s = NAN,
                             .strength_db = strength_db,
-                            .snr = NAN};
+                            .snr = NAN,
+                            .period_s = NAN,
+                            .length_s = NAN};
 }
 
 static double seconds_of(const ozma_info *info)
@@ -71,7 +73,8 @@ static ozma_status check_time(const ozma_signal *signal, const ozma_info *info, 
 
 static ozma_status check_band(const ozma_signal *signal, const ozma_info *info, ozma_error *error)
 {
-    if (signal->width_hz < 0 || (signal->kind == OZMA_SPIKE && signal->width_hz == 0))
+    if (signal->width_hz < 0 ||
+        (signal->kind & (OZMA_SPIKE | OZMA_AUTOCORR) && signal->width_hz == 0))
         return oz_fail(error, OZMA_ERROR_USAGE, "a %s needs a width above 0",
                        oz_signal_name(signal));
     if (!info->is_spectrogram && info->coarse_channels > 1 && signal->width_hz > info->rate_hz)
@@ -90,15 +93,54 @@ static ozma_status check_band(const ozma_signal *signal, const ozma_info *info, 
                    text);
 }
 
+static ozma_status check_pattern(const ozma_signal *signal, const ozma_info *info,
+                                 ozma_error *error)
+{
+    const char *name = oz_signal_name(signal);
+    const double least_s =
+        info->is_spectrogram ? 1e-6 * info->spectrogram.row_s : 1 / info->rate_hz;
+    if (signal->kind & (OZMA_TONE | OZMA_SPIKE))
+        return OZMA_OK;
+    if (signal->drift_hz_s != 0)
+        return oz_fail(error, OZMA_ERROR_USAGE, "the %s cannot drift: only tones and bursts can",
+                       name);
+    if (signal->kind == OZMA_GAUSSIAN &&
+        !(signal->duration_s <= seconds_of(info) - signal->start_s))
+        return oz_fail(
+            error, OZMA_ERROR_USAGE,
+            "the gaussian needs a duration, and must fall to half power within the recording");
+    if (signal->kind == OZMA_AUTOCORR && info->is_spectrogram)
+        return oz_fail(error, OZMA_ERROR_USAGE, "a spectrogram cannot hold an autocorr");
+    if (signal->kind == OZMA_AUTOCORR &&
+        !(signal->period_s >= least_s && signal->start_s + signal->period_s < seconds_of(info)))
+        return oz_fail(
+            error, OZMA_ERROR_USAGE,
+            "the autocorr's delay must be a sample or more, and end within the recording");
+    if (signal->kind & (OZMA_PULSE | OZMA_TRIPLET) &&
+        !(signal->length_s >= least_s && signal->length_s < signal->period_s &&
+          signal->start_s + 2 * signal->period_s < seconds_of(info)))
+        return oz_fail(error, OZMA_ERROR_USAGE,
+                       "the %s's length must be from %s to under its period, and three of its "
+                       "bursts must start within the recording",
+                       name, info->is_spectrogram ? "a millionth of a row" : "one sample");
+    return OZMA_OK;
+}
+
 static ozma_status add_signal(ozma_simulation *simulation, ozma_signal signal, ozma_error *error)
 {
-    if (signal.kind != OZMA_TONE && signal.kind != OZMA_SPIKE)
-        return oz_fail(error, OZMA_ERROR_USAGE, "only tones and bursts can be simulated");
+    if (!ozma_kind_name(signal.kind))
+        return oz_fail(error, OZMA_ERROR_USAGE, "a signal is of no known kind");
     const ozma_info *info = &simulation->info;
     if (isnan(signal.width_hz))
         signal.width_hz = 0;
+    if (signal.kind & (OZMA_TONE | OZMA_SPIKE | OZMA_GAUSSIAN))
+        signal.period_s = NAN;
+    if (signal.kind == OZMA_TRIPLET)
+        signal.duration_s = 2 * signal.period_s + signal.length_s;
+    ozma_status status = check_pattern(&signal, info, error);
     signal.duration_s = fmin(signal.duration_s, seconds_of(info) - signal.start_s);
-    ozma_status status = check_strength(&signal, info, error);
+    if (status == OZMA_OK)
+        status = check_strength(&signal, info, error);
     if (status == OZMA_OK)
         status = check_time(&signal, info, error);
     if (status == OZMA_OK)
@@ -174,7 +216,7 @@ ozma_status oz_list_signals(ozma_simulation *simulation, uint64_t key, ozma_erro
 
 void oz_print_truth(const ozma_simulation *simulation, FILE *file)
 {
-    fputs("kind,time_s,duration_s,freq_hz,drift_hz_s,width_hz,db,snr\n", file);
+    fputs("kind,time_s,duration_s,freq_hz,drift_hz_s,width_hz,db,snr,period_s\n", file);
     for (size_t i = 0; i < simulation->signals.count; i++) {
         const ozma_signal *signal = &simulation->signals.items[i];
         const double fields[] = {signal->start_s,
@@ -184,8 +226,9 @@ void oz_print_truth(const ozma_simulation *simulation, FILE *file)
                                  signal->drift_hz_s,
                                  signal->width_hz,
                                  signal->strength_db,
-                                 signal->snr};
-        fputs(signal->kind == OZMA_SPIKE ? "spike" : "tone", file);
+                                 signal->snr,
+                                 signal->period_s};
+        fputs(ozma_kind_name(signal->kind), file);
         for (size_t f = 0; f < OZ_COUNT(fields); f++) {
             char text[OZ_NUMBER_SIZE] = "";
             if (!isnan(fields[f]))

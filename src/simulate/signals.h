@@ -13,7 +13,7 @@ void oz_print_truth(const ozma_simulation *simulation, FILE *file);
 /* The width of the noise that a signal's strength refers to. */
 static inline double oz_reference_hz(const ozma_signal *signal)
 {
-    return signal->kind == OZMA_SPIKE ? signal->width_hz : 1;
+    return signal->kind != OZMA_TONE && signal->width_hz > 0 ? signal->width_hz : 1;
 }
 
 /* The offsets that a signal touches in all its time. */
@@ -26,7 +26,7 @@ static inline ozma_spread oz_signal_band(const ozma_signal *signal)
 
 static inline const char *oz_signal_name(const ozma_signal *signal)
 {
-    return signal->kind == OZMA_SPIKE ? "burst" : "tone";
+    return signal->kind == OZMA_SPIKE ? "burst" : ozma_kind_name(signal->kind);
 }
 
 #endif

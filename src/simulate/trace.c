@@ -73,7 +73,10 @@ static double power_in_bin(const footprint *print, uint64_t bin)
 static footprint footprint_in(const oz_trace *trace, uint64_t row, uint64_t first, uint64_t end)
 {
     double from = fmax((double)row, trace->first_row), to = fmin((double)row + 1, trace->end_row);
-    if (to <= from)
+    double share = to > from ? oz_envelope_power(trace->envelope, from - trace->start_row,
+                                                 to - trace->start_row)
+                             : 0;
+    if (share == 0)
         return (footprint){0};
     double middle = oz_trace_bin_at(trace, (from + to) / 2);
     double sweep = fabs(trace->slope) * (to - from);
@@ -81,7 +84,7 @@ static footprint footprint_in(const oz_trace *trace, uint64_t row, uint64_t firs
     return (footprint){.middle = middle,
                        .wide = fmax(sweep, trace->width),
                        .narrow = fmin(sweep, trace->width),
-                       .power = trace->power * (to - from),
+                       .power = trace->power * (to - from) * share,
                        .first = (uint64_t)fmax(ceil(middle - half), (double)first),
                        .end = (uint64_t)OZ_CLAMP(floor(middle + half) + 1, 0, (double)end)};
 }
@@ -89,14 +92,18 @@ static footprint footprint_in(const oz_trace *trace, uint64_t row, uint64_t firs
 oz_trace oz_trace_of(const ozma_signal *signal, const ozma_info *info)
 {
     const ozma_spectrogram *grid = &info->spectrogram;
-    return (oz_trace){
-        .first_row = signal->start_s / grid->row_s,
-        .end_row = fmin((signal->start_s + signal->duration_s) / grid->row_s, (double)grid->rows),
-        .bin = (info->center_hz - grid->first_hz + signal->offset_hz) / grid->bin_hz,
-        .slope = signal->drift_hz_s * grid->row_s / grid->bin_hz,
-        .width = signal->width_hz / fabs(grid->bin_hz),
-        .power = 1,
-        .reach = LEAST_REACH};
+    const oz_envelope envelope = oz_envelope_of(signal, 1 / grid->row_s);
+    const double skirt = oz_envelope_skirt(envelope);
+    return (oz_trace){.envelope = envelope,
+                      .start_row = signal->start_s / grid->row_s,
+                      .first_row = fmax(signal->start_s / grid->row_s - skirt, 0),
+                      .end_row = fmin((signal->start_s + signal->duration_s) / grid->row_s + skirt,
+                                      (double)grid->rows),
+                      .bin = (info->center_hz - grid->first_hz + signal->offset_hz) / grid->bin_hz,
+                      .slope = signal->drift_hz_s * grid->row_s / grid->bin_hz,
+                      .width = signal->width_hz / fabs(grid->bin_hz),
+                      .power = 1,
+                      .reach = LEAST_REACH};
 }
 
 void oz_trace_set_power(oz_trace *trace, double power, double deviation)

@@ -4,15 +4,17 @@
 #ifndef OZMA_SIMULATE_TRACE_H
 #define OZMA_SIMULATE_TRACE_H
 
-#include "ozma.h"
+#include "simulate/envelope.h"
 
 /* Row r lasts from r to r + 1, and bin b is centred on b. */
 typedef struct {
     double first_row, end_row;
-    double bin, slope; /* at first_row; bins a row */
-    double width;      /* in bins */
-    double power;      /* that a whole row receives */
-    double reach;      /* of the sidelobes that are drawn, in bins */
+    double bin, slope;    /* at first_row; bins a row */
+    double width;         /* in bins */
+    double power;         /* that a whole row receives */
+    double reach;         /* of the sidelobes that are drawn, in bins */
+    oz_envelope envelope; /* from start_row */
+    double start_row;     /* after first_row, where a Gaussian has a skirt */
 } oz_trace;
 
 /* A trace of power 1. */

@@ -8,7 +8,9 @@ tests_check_detectors_SOURCES = \
 	tests/detectors/plain.c tests/detectors/plain.h \
 	tests/detectors/suites.h \
 	tests/detectors/test_folds.c \
-	tests/detectors/test_series.c
+	tests/detectors/test_patterns.c \
+	tests/detectors/test_series.c \
+	tests/search/scene.c tests/search/scene.h
 tests_check_detectors_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_check_detectors_CFLAGS = $(TEST_CFLAGS)
 tests_check_detectors_LDADD = $(TEST_LIBS)
@@ -16,3 +18,6 @@ tests_check_detectors_LDADD = $(TEST_LIBS)
 EXTRA_PROGRAMS += scripts/bench/series
 scripts_bench_series_LDADD = libcore.la
 CLEANFILES += scripts/bench/series
+
+TESTS += tests/cli/test_patterns.py
+EXTRA_DIST += tests/cli/test_patterns.py

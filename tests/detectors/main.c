@@ -4,4 +4,5 @@ void oz_test_suites(SRunner *runner)
 {
     srunner_add_suite(runner, series_suite());
     srunner_add_suite(runner, folds_suite());
+    srunner_add_suite(runner, patterns_suite());
 }

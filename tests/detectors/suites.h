@@ -5,5 +5,6 @@
 
 Suite *series_suite(void);
 Suite *folds_suite(void);
+Suite *patterns_suite(void);
 
 #endif

@@ -212,7 +212,7 @@ static const struct {
     {{OZMA_TONE, 0, NAN, -1, NAN, 0, 0, NAN}, "outside the recording"},
     {{OZMA_TONE, 0, NAN, 0, 1e-6, 0, 0, NAN}, "under one sample"},
     {{OZMA_TONE, 0, NAN, 0, NAN, NAN, 0, NAN}, "strength"},
-    {{0, 0, NAN, 0, NAN, 0, 0, NAN}, "only tones and bursts"},
+    {{0, 0, NAN, 0, NAN, 0, 0, NAN}, "no known kind"},
 };
 
 START_TEST(a_bad_signal_is_refused)

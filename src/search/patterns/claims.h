@@ -1,0 +1,20 @@
+/* Makes one hit of each pattern. docs/detectors.md lists the rules. */
+#ifndef OZMA_SEARCH_PATTERNS_CLAIMS_H
+#define OZMA_SEARCH_PATTERNS_CLAIMS_H
+
+#include "search/boxes.h"
+
+static inline bool oz_is_pattern(const oz_candidate *candidate)
+{
+    return candidate->kind & OZ_PATTERNS;
+}
+
+/* Whether the other's delay lies within the peak of this autocorrelation, or its sidelobes. */
+bool oz_is_same_delay(const oz_plan *plan, const oz_candidate *owner, const oz_candidate *other);
+
+/* Call once spikes and tones have been sifted among themselves. Candidates are the most significant
+ * first, and `tree` is theirs. */
+void oz_sift_patterns(const oz_plan *plan, const oz_box_tree *tree, oz_candidate *candidates,
+                      size_t count, bool *absorbed);
+
+#endif
