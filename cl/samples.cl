@@ -3,6 +3,7 @@
  *   BITS          of a value: 8, 16, 32 or 64
  *   IS_FLOAT, IS_SIGNED, IS_COMPLEX, SWAP_BYTES, SWAP_IQ
  *   SYMMETRIC     the lowest integer is read as one higher
+ *   ALL_FINITE    is defined if floats need no check
  *   CHANNELS      interleaved
  *   SUMMED        channels whose powers add: kernels count each as a spectrum of its own
  */
@@ -88,7 +89,11 @@ INLINE float to_float(stored_value bits)
 
 INLINE bool is_invalid(stored_value bits)
 {
+#ifdef ALL_FINITE
+    return false;
+#else
     return !isfinite(to_float(bits));
+#endif
 }
 
 INLINE bool is_clipped(stored_value bits)

@@ -2,6 +2,7 @@
 #include "compute/opencl/fft.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "core/sample.h"
 #include "core/window.h"
@@ -134,6 +135,16 @@ static oz_fft_load stage_load(const oz_fft_chain *chain, unsigned index)
     return parts ? OZ_FFT_LOAD_PARTED : OZ_FFT_LOAD_WORK;
 }
 
+/* Crests are made of finite samples, and need no more than a part in a million of the strongest
+ * bin. NVIDIA promises that for its hardware's sines; OpenCL promises nothing. */
+static const char *shortcuts(const oz_cl *cl, const oz_fft_chain *chain)
+{
+    if (chain->store != OZ_FFT_STORE_PEAKS)
+        return "";
+    bool has_good_sines = strcmp(cl->base.info.platform, "NVIDIA CUDA") == 0;
+    return has_good_sines ? " -DALL_FINITE -DNATIVE_SINES" : " -DALL_FINITE";
+}
+
 /* A program gets only the options that it uses, so that transforms share what they can. */
 static oz_cl_kernel *build_stage(oz_cl *cl, const oz_transform_spec *spec,
                                  const oz_fft_chain *chain, unsigned index)
@@ -145,11 +156,11 @@ static oz_cl_kernel *build_stage(oz_cl *cl, const oz_transform_spec *spec,
     snprintf(files, sizeof files, "phase.cl fft.cl %s %s fft_stage.cl", loads[load].files,
              store_files[store]);
 
-    char load_options[sizeof(oz_sample_options) + 48];
+    char load_options[sizeof(oz_sample_options) + 80];
     if (loads[load].reads_samples)
-        snprintf(load_options, sizeof load_options, "%s -DWINDOW_DEGREE=%d -DDECHIRPS=%d",
+        snprintf(load_options, sizeof load_options, "%s -DWINDOW_DEGREE=%d -DDECHIRPS=%d%s",
                  oz_sample_options_of(cl, spec).text, window_degree(spec->window),
-                 spec->most_rates > 0);
+                 spec->most_rates > 0, shortcuts(cl, chain));
     else
         snprintf(load_options, sizeof load_options, "-DFILTERED=%d", load == OZ_FFT_LOAD_FILTERED);
 
