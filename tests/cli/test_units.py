@@ -118,11 +118,17 @@ class Compare(ProgramTest):
 
 @unittest.skipUnless(TINY.is_dir(), f"SKIPPED: {TINY} is absent")
 class Units(ProgramTest):
-    UNIT = str(TINY / "t8_overflow_triplets.wu")
+    UNIT = "unit"
     STOCK = TINY / "t8_overflow_triplets.result.sah"
 
+    def setUp(self):
+        """The unit overflows before its first pulse, so the slow search for them is left out."""
+        super().setUp()
+        text = (TINY / "t8_overflow_triplets.wu").read_bytes()
+        (self.folder / self.UNIT).write_bytes(re.sub(rb"<pulse_max>\d+", b"<pulse_max>1", text))
+
     def test_a_unit_from_a_pipe_gives_the_stock_result(self):
-        with open(self.UNIT, "rb") as unit:
+        with open(self.folder / self.UNIT, "rb") as unit:
             words = ("-", "-q", "-o", "ours.sah", "--stats", "stats.json")
             self.assertIn("result_overflow", self.ozma("search", *CPU, *words, stdin=unit)[1])
         self.assertIn("an overflow of 30", self.ozma("compare", "ours.sah", self.STOCK)[0])
@@ -167,10 +173,10 @@ class Units(ProgramTest):
         self.assertIn("No space left", self.ozma("search", *CPU, *words, status=1)[1])
 
     def test_a_cut_unit_leaves_no_result(self):
-        (self.folder / "cut").write_bytes(Path(self.UNIT).read_bytes()[:200000])
+        (self.folder / "cut").write_bytes((self.folder / self.UNIT).read_bytes()[:200000])
         said = self.ozma("search", *CPU, "cut", "-o", "cut.sah", status=1)[1]
         self.assertIn("cut: is cut short", said)
-        self.assertEqual(set(self.contents()), {"sky.wav", "cut"})
+        self.assertEqual(set(self.contents()), {"sky.wav", self.UNIT, "cut"})
 
 
 if __name__ == "__main__":

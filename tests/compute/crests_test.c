@@ -153,7 +153,8 @@ START_TEST(every_length_matches_the_plain_loop)
 {
     oz_backend *backend = test_open();
     for (uint32_t length = OZ_CREST_LEAST_LENGTH; length <= 1 << 17; length *= 2) {
-        const oz_planes shape = {2, 140000 / length + 1, length};
+        /* At one length, the rows are enough for several tasks. */
+        const oz_planes shape = {2, (length == 2048 ? 140000 : 5000) / length + 1, length};
         check_spectra(backend, shape);
         if (length >= OZ_CREST_LEAST_COSINES)
             check_cosines(backend, shape);

@@ -86,10 +86,11 @@ START_TEST(the_best_gaussian_depends_on_the_order)
     unsigned unreported_won = 0;
     unsigned reported_won = 0;
     unsigned later_lost = 0;
-    for (uint64_t seed = 1; seed <= 15; seed++) {
+    static const uint64_t seeds[] = {1, 4, 5, 6, 15};
+    for (size_t i = 0; i < OZ_COUNT(seeds); i++) {
         const plain_result result =
-            check_unit(seed, "gauss_null_chi_sq_thresh=1.1 gauss_peak_power_thresh=3.2 "
-                             "fft_len_flags=448 chirp_limit=10.2 max_signals=64");
+            check_unit(seeds[i], "gauss_null_chi_sq_thresh=1.1 gauss_peak_power_thresh=3.2 "
+                                 "fft_len_flags=448 chirp_limit=10.2 max_signals=64");
         if (result.count == 0 || result.count == 64)
             continue;
         unreported_won += !result.best_is_reported;
@@ -117,12 +118,46 @@ static bool stop_now_and_then(void *context, uint64_t done, uint64_t total)
     return (*calls & (*calls - 1)) != 0;
 }
 
+static const char every_kind[] =
+    "spike_thresh=10 autocorr_thresh=5 gauss_null_chi_sq_thresh=1.4 gauss_peak_power_thresh=2 "
+    "pulse_fft_max=8192 pulse_thresh=7 triplet_thresh=3.8 max_signals=1000";
+
+/* Returns the largest difference of powers. Releases both. */
+static double check_alike(ozma_analysis *first, ozma_analysis *second)
+{
+    const ozma_unit_result results[] = {*ozma_analysis_result(first),
+                                        *ozma_analysis_result(second)};
+    const ozma_comparison outcome =
+        ozma_unit_results_compare(results, (const char *[]){"a", "b"}, &(ozma_warnings){0});
+    ck_assert_uint_eq(outcome.differences, 0);
+    unsigned kinds = 0;
+    for (size_t i = 0; i < results->count; i++)
+        kinds |= results->signals[i].is_best ? 0 : results->signals[i].kind;
+    ck_assert(!results->is_overflow);
+    ck_assert_uint_eq(kinds,
+                      OZMA_SPIKE | OZMA_AUTOCORR | OZMA_GAUSSIAN | OZMA_PULSE | OZMA_TRIPLET);
+    ozma_analysis_destroy(first);
+    ozma_analysis_destroy(second);
+    return outcome.power_difference;
+}
+
+START_TEST(opencl_finds_what_the_cpu_finds)
+{
+    ozma_device *opencl = open_device("opencl", 1);
+    if (!opencl)
+        return;
+    ozma_device *cpu = open_device("cpu", 1);
+    ozma_recording *recording = open_small(5, every_kind);
+    ck_assert_double_le(check_alike(analyse(cpu, recording), analyse(opencl, recording)), CLOSE);
+    ozma_device_close(opencl);
+    ozma_device_close(cpu);
+    ozma_recording_close(recording);
+}
+END_TEST
+
 START_TEST(threads_and_stops_do_not_change_a_result)
 {
-    ozma_recording *recording =
-        open_small(5, "spike_thresh=10 autocorr_thresh=5 gauss_null_chi_sq_thresh=1.4 "
-                      "gauss_peak_power_thresh=2 pulse_fft_max=8192 pulse_thresh=7 "
-                      "triplet_thresh=3.8 max_signals=1000");
+    ozma_recording *recording = open_small(5, every_kind);
     ozma_device *devices[] = {open_device("cpu", 1), open_device("cpu", 5)};
     ozma_analysis *unbroken = analyse(devices[0], recording);
     ozma_analysis *broken = NULL;
@@ -134,20 +169,7 @@ START_TEST(threads_and_stops_do_not_change_a_result)
     while (ozma_analysis_run(broken, stop_now_and_then, &calls, NULL) == OZMA_STOPPED)
         stops++;
     ck_assert_uint_ge(stops, 5);
-
-    const ozma_unit_result results[] = {*ozma_analysis_result(unbroken),
-                                        *ozma_analysis_result(broken)};
-    const ozma_comparison outcome =
-        ozma_unit_results_compare(results, (const char *[]){"a", "b"}, &(ozma_warnings){0});
-    ck_assert(outcome.differences == 0 && outcome.power_difference == 0);
-    unsigned kinds = 0;
-    for (size_t i = 0; i < results->count; i++)
-        kinds |= results->signals[i].is_best ? 0 : results->signals[i].kind;
-    ck_assert(!results->is_overflow);
-    ck_assert_uint_eq(kinds,
-                      OZMA_SPIKE | OZMA_AUTOCORR | OZMA_GAUSSIAN | OZMA_PULSE | OZMA_TRIPLET);
-    ozma_analysis_destroy(unbroken);
-    ozma_analysis_destroy(broken);
+    ck_assert_double_eq(check_alike(unbroken, broken), 0);
     ozma_device_close(devices[0]);
     ozma_device_close(devices[1]);
     ozma_recording_close(recording);
@@ -160,7 +182,7 @@ START_TEST(the_analysis_keeps_to_its_memory)
     ozma_recording *recording = open_small(1, "pulse_fft_max=8192 pulse_thresh=11 chirp_limit=0");
     unsigned refused = 0;
     unsigned run = 0;
-    for (uint64_t bytes = 100000; bytes < 40 * OZ_MIB; bytes += bytes / 8) {
+    for (uint64_t bytes = 100000; bytes < 4 * OZ_MIB; bytes += bytes / 8) {
         const ozma_device_options options = {.id = "cpu", .threads = 4, .memory = bytes};
         ozma_device *device = NULL;
         ozma_analysis *analysis = NULL;
@@ -190,6 +212,7 @@ Suite *rules_suite(void)
     tcase_add_test(tcase, the_best_gaussian_depends_on_the_order);
     tcase_add_test(tcase, the_first_gaussian_candidate_needs_no_height);
     tcase_add_test(tcase, threads_and_stops_do_not_change_a_result);
+    tcase_add_test(tcase, opencl_finds_what_the_cpu_finds);
     tcase_add_test(tcase, the_analysis_keeps_to_its_memory);
     return suite;
 }

@@ -6,10 +6,18 @@
 
 #define CLOSE 1e-3
 
+/* The first two are the quickest on PoCL. */
+#define QUICK_UNITS 2
 static const char *const tiny_units[] = {
-    "s1_synth_8bit",       "s2_synth_8bit_binary", "t1_mid_4bit",      "t2_mid_widechirp",
-    "t3_high_2bit",        "t4_vlar_2bit",         "t5_gbt_widechirp", "t6_overflow",
-    "t7_stock_thresholds", "t8_overflow_triplets"};
+    "t3_high_2bit",     "t8_overflow_triplets", "s1_synth_8bit", "s2_synth_8bit_binary",
+    "t1_mid_4bit",      "t2_mid_widechirp",     "t6_overflow",   "t4_vlar_2bit",
+    "t5_gbt_widechirp", "t7_stock_thresholds"};
+
+#ifdef __SANITIZE_ADDRESS__
+#define IS_SANITIZED true
+#else
+#define IS_SANITIZED false
+#endif
 
 static void fail_with(void *context, const char *difference)
 {
@@ -83,31 +91,38 @@ static void check_unit(ozma_device *device, const char *name)
     ozma_recording_close(recording);
 }
 
-/* One device serves them all, since it keeps its kernels. */
-static void check_tiny_units(const char *id)
+static void check_tiny_unit(const char *id, const char *name)
 {
+    if (IS_SANITIZED) {
+        puts("SKIPPED: sanitizers make real units fifty times slower; use an ordinary build");
+        fflush(stdout);
+        return;
+    }
     ozma_device *device = open_device(id, 2);
-    for (size_t i = 0; i < OZ_COUNT(tiny_units) && device; i++)
-        check_unit(device, tiny_units[i]);
+    if (device)
+        check_unit(device, name);
     ozma_device_close(device);
 }
 
-START_TEST(tiny_units_match_on_the_cpu)
+START_TEST(a_tiny_unit_matches_on_the_cpu)
 {
-    check_tiny_units("cpu");
+    check_tiny_unit("cpu", tiny_units[_i]);
 }
 END_TEST
 
-START_TEST(tiny_units_match_on_opencl)
+START_TEST(a_tiny_unit_matches_on_opencl)
 {
-    check_tiny_units("opencl");
+    check_tiny_unit("opencl", tiny_units[_i]);
 }
 END_TEST
 
 Suite *stock_suite(void)
 {
     Suite *suite = suite_create("stock");
-    tcase_add_test(test_case(suite, "cpu"), tiny_units_match_on_the_cpu);
-    tcase_add_test(test_case(suite, "opencl"), tiny_units_match_on_opencl);
+    const int count = OZ_COUNT(tiny_units);
+    tcase_add_loop_test(test_case(suite, "cpu"), a_tiny_unit_matches_on_the_cpu, 0, count);
+    tcase_add_loop_test(test_case(suite, "opencl"), a_tiny_unit_matches_on_opencl, 0, QUICK_UNITS);
+    tcase_add_loop_test(test_case(suite, "opencl-rest"), a_tiny_unit_matches_on_opencl, QUICK_UNITS,
+                        count);
     return suite;
 }
