@@ -9,6 +9,7 @@
  * raise a mark, which is a bound.
  *
  * IS_WIDE: the tile has four bins or more, which are read four at a time.
+ * IS_RUN:  it has one bin, and a work-item reads eight points at a time, as suits a processor.
  * IS_LONG: the segment does not fit local memory. It has been gathered, with zeros after it, and is
  *          read through the cache. */
 
@@ -18,19 +19,27 @@
 #define TILE_SPACE local
 #endif
 
-/* A work-item's lanes are four neighbours, or two words a row of memory banks apart. */
+/* A work-item's lanes are neighbours, or two words a row of memory banks apart. */
 #if IS_WIDE
 typedef float4 lanes;
 #define FIRST_WORD(column) (4 * (column))
 #define READ_LANES(space, from) (*(space const float4 *)(from))
 #define WRITE_LANES(to, values) (*(local float4 *)(to) = (values))
 #define HIGHEST_LANE(values) highest_of_4(values)
+#elif IS_RUN
+typedef float8 lanes;
+#define FIRST_WORD(column) (8 * (column))
+#define READ_LANES(space, from) vload8(0, from)
+#define WRITE_LANES(to, values) vstore8(values, 0, to)
+#define HIGHEST_LANE(values) highest_of_4(max((values).lo, (values).hi))
+#define LANE_WORDS (uint8)(0, 1, 2, 3, 4, 5, 6, 7)
 #else
 typedef float2 lanes;
 #define FIRST_WORD(column) ((column) + ((column) & -LANE_STEP))
 #define READ_LANES(space, from) (float2)((from)[0], (from)[LANE_STEP])
 #define WRITE_LANES(to, values) ((to)[0] = (values).x, (to)[LANE_STEP] = (values).y)
 #define HIGHEST_LANE(values) fmax((values).x, (values).y)
+#define LANE_WORDS (uint2)(0, LANE_STEP)
 #endif
 
 typedef struct {
@@ -61,25 +70,26 @@ uint8 leaves_of(uint width, uint bins)
     return (uint8)(four, four + first);
 }
 
+/* No sum is NaN. On a processor, fmax takes several instructions to allow for that. */
 lanes highest_of(lanes a, lanes b, lanes c, lanes d)
 {
-    return fmax(fmax(a, b), fmax(c, d));
+    return max(max(a, b), max(c, d));
 }
 
 /* Returns the value of the last level. Lanes from `room` words on lie outside it. */
 lanes halve_thrice(lanes *v, uint room, peaks *p)
 {
 #if !IS_WIDE
-#define DROP_OUTSIDE(i) v[i].y = room > LANE_STEP ? v[i].y : 0.0f;
+#define DROP_OUTSIDE(i) v[i] = select((lanes)0.0f, v[i], LANE_WORDS < room);
     FOR_EIGHT(DROP_OUTSIDE)
 #endif
-    p->levels[0] = fmax(
-        p->levels[0], fmax(highest_of(v[0], v[1], v[2], v[3]), highest_of(v[4], v[5], v[6], v[7])));
+    p->levels[0] = max(p->levels[0],
+                       max(highest_of(v[0], v[1], v[2], v[3]), highest_of(v[4], v[5], v[6], v[7])));
     const lanes a = v[0] + v[4], b = v[1] + v[5], c = v[2] + v[6], d = v[3] + v[7];
-    p->levels[1] = fmax(p->levels[1], highest_of(a, b, c, d));
+    p->levels[1] = max(p->levels[1], highest_of(a, b, c, d));
     const lanes even = a + c, odd = b + d;
-    p->levels[2] = fmax(p->levels[2], fmax(even, odd));
-    p->levels[3] = fmax(p->levels[3], even + odd);
+    p->levels[2] = max(p->levels[2], max(even, odd));
+    p->levels[3] = max(p->levels[3], even + odd);
     return even + odd;
 }
 
@@ -129,11 +139,11 @@ lanes judge(const fold_plan *plan, const peaks *p, lanes scales, float4 threshol
     const float4 zeros = plan->by_excess ? rises : means, units = plan->by_excess ? means : rises;
     const float4 bars = zeros + plan->least * units;
 #define OVER(i) (p->levels[i] * scales - bars.s##i)
-    const lanes over = highest_of(OVER(0), OVER(1), OVER(2), OVER(3));
+    const lanes over = fmax(fmax(OVER(0), OVER(1)), fmax(OVER(2), OVER(3)));
     if (!(HIGHEST_LANE(over) > 0.0f))
         return 0.0f;
 #define MARK(i) ((p->levels[i] * scales - zeros.s##i) / units.s##i)
-    return select((lanes)0.0f, highest_of(MARK(0), MARK(1), MARK(2), MARK(3)), over > 0.0f);
+    return select((lanes)0.0f, fmax(fmax(MARK(0), MARK(1)), fmax(MARK(2), MARK(3))), over > 0.0f);
 }
 
 kernel void screen_folds(SERIES_PARAMETERS, fold_plan plan, global const uint2 *restrict periods,
@@ -160,7 +170,11 @@ kernel void screen_folds(SERIES_PARAMETERS, fold_plan plan, global const uint2 *
         tile[at] = 0.0f;
     survey_tile(&l, &s, means, true, tile);
 #endif
-    const lanes own_means = IS_WIDE ? READ_LANES(local, means + first_bin) : means[first_bin];
+#if IS_WIDE
+    const lanes own_means = READ_LANES(local, means + first_bin);
+#else
+    const lanes own_means = means[first_bin];
+#endif
     const lanes scales = select((lanes)0.0f, (1.0f + SUM_MARGIN) / own_means, own_means > 0.0f);
     /* The teams' memory is where the means were. */
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -7,13 +7,15 @@ enum {
     LONG_GROUP = 512,
     MAX_TILE_BINS = 64,
     WIDE_BINS = 4,
+    RUN_POINTS = 400,  /* from which a processor reads along one bin */
     LANE_STEP = 32,    /* words in a row of memory banks */
     FEWEST_TEAMS = 8,  /* that a tile should leave room for */
     LONG_TEAMS = 4,    /* their memory is taken from the cache */
     LONG_ROUNDS = 7,   /* periods for each team of a long segment */
     FEWEST_ROUNDS = 4, /* that repay reading a tile */
     GROUPS_PER_UNIT = 32,
-    LONG_SEGMENTS = 64, /* gathered at once */
+    LONG_SEGMENTS = 64,          /* gathered at once */
+    MOST_LOCAL_BYTES = 64 << 10, /* that a GPU's group should take */
     SPARE_LOCAL_BYTES = 64
 };
 
@@ -48,7 +50,7 @@ static uint32_t team_words(const oz_fold_screen *screen, uint32_t bins)
 
 static uint32_t local_words(const oz_cl *cl)
 {
-    return (uint32_t)(OZ_MIN(cl->limits.local_bytes, 64 * 1024) - SPARE_LOCAL_BYTES) /
+    return (uint32_t)(OZ_MIN(cl->limits.local_bytes, MOST_LOCAL_BYTES) - SPARE_LOCAL_BYTES) /
            sizeof(float);
 }
 
@@ -73,12 +75,12 @@ static uint32_t bins_that_fit(const oz_cl *cl, const oz_series *series,
     return bins;
 }
 
-static oz_cl_kernel *kernel_for(oz_cl *cl, uint32_t bins)
+static oz_cl_kernel *kernel_for(oz_cl *cl, uint32_t bins, bool is_run)
 {
     oz_cl_program *program =
         oz_cl_get_program(cl, "matrix.cl series.cl folds.cl",
-                          "-DIS_WIDE=%d -DIS_LONG=%d -DLANE_STEP=%d -DSUM_MARGIN=%af",
-                          bins >= WIDE_BINS, bins == 0, LANE_STEP, OZ_SUM_MARGIN);
+                          "-DIS_WIDE=%d -DIS_RUN=%d -DIS_LONG=%d -DLANE_STEP=%d -DSUM_MARGIN=%af",
+                          bins >= WIDE_BINS, is_run, bins == 0, LANE_STEP, OZ_SUM_MARGIN);
     return oz_cl_get_kernel(cl, program, "screen_folds");
 }
 
@@ -89,12 +91,28 @@ typedef struct {
     size_t local_bytes;
 } launch_shape;
 
+/* A processor runs a group's work-items one after another, so each should have a period to itself.
+ */
+static bool shape_for_processor(oz_cl *cl, const oz_series *series, const oz_fold_screen *screen,
+                                launch_shape *shape)
+{
+    const uint32_t bins = series->points < RUN_POINTS ? WIDE_BINS : 1, group = WIDE_BINS;
+    const size_t words =
+        tile_words(series->points, bins) + (size_t)group * (team_words(screen, bins) + 1);
+    if (cl->base.info.is_gpu || cl->limits.local_bytes <= MOST_LOCAL_BYTES ||
+        words * sizeof(float) + SPARE_LOCAL_BYTES > cl->limits.local_bytes)
+        return false;
+    *shape = (launch_shape){
+        kernel_for(cl, bins, bins == 1), false, bins, group, group, words * sizeof(float)};
+    return oz_cl_largest_group(shape->kernel) >= group;
+}
+
 static launch_shape choose_shape(oz_cl *cl, const oz_series *series, const oz_fold_screen *screen)
 {
     uint32_t bins = bins_that_fit(cl, series, screen);
-    while (bins > oz_cl_largest_group(kernel_for(cl, bins)))
+    while (bins > oz_cl_largest_group(kernel_for(cl, bins, false)))
         bins /= 2;
-    launch_shape shape = {kernel_for(cl, bins), bins == 0, OZ_MAX(bins, 1), 0, 0, 0};
+    launch_shape shape = {kernel_for(cl, bins, false), bins == 0, OZ_MAX(bins, 1), 0, 0, 0};
     const size_t wanted = shape.is_long ? LONG_GROUP : bins < WIDE_BINS ? NARROW_GROUP : WIDE_GROUP;
     shape.group = (uint32_t)oz_cl_group_size(shape.kernel, wanted);
 
@@ -127,7 +145,9 @@ void oz_cl_screen_folds(oz_backend *backend, const oz_series *series, const oz_f
     oz_cl *cl = oz_cl_of(backend);
     if (oz_cl_failed(cl) || screen->count == 0 || oz_segment_count(series) == 0)
         return;
-    const launch_shape shape = choose_shape(cl, series, screen);
+    launch_shape shape;
+    if (!shape_for_processor(cl, series, screen, &shape))
+        shape = choose_shape(cl, series, screen);
     const oz_cl_series tiled = oz_cl_series_of(series, shape.bins);
     fold_plan plan = {.periods = screen->count,
                       .passes = screen->passes,
