@@ -8,6 +8,7 @@
 
 static const double wide_bins = 12;        /* more than a line's main lobe, with any window */
 static const double leak_margin = 3;       /* for noise on a sidelobe */
+static const double swept_leak = 0.3;      /* of the worst, which a tone between two bins gives */
 static const double rounding_leak = 1e-13; /* what single precision spreads over the whole band */
 
 static const oz_grid *grid_of(const oz_plan *plan, const oz_candidate *candidate)
@@ -154,6 +155,18 @@ static oz_claim spike_claims_spike(const oz_plan *plan, const oz_candidate *owne
     return is_fringe(plan, owner, other) ? OZ_ECHO : OZ_SEPARATE;
 }
 
+/* A leak runs along its line. But where that was erased, the leak leaves steps in the level, and
+ * those pass for steady tones. */
+static oz_claim tone_claims_crossing(const oz_plan *plan, const oz_candidate *owner,
+                                     const oz_candidate *other, double bins)
+{
+    const oz_grid *grid = grid_of(plan, owner);
+    const double smear = fmax(fabs(owner->drift_hz_s) * grid->row_s / grid->bin_hz, 1);
+    const double share = swept_leak * smear * oz_window_leakage(plan->options.window, bins);
+    return other->drift_hz_s == 0 && other->strength < share * owner->strength ? OZ_ECHO
+                                                                               : OZ_SEPARATE;
+}
+
 oz_claim oz_judge_claim(const oz_plan *plan, const oz_candidate *owner, const oz_candidate *other,
                         bool wrapped)
 {
@@ -161,6 +174,9 @@ oz_claim oz_judge_claim(const oz_plan *plan, const oz_candidate *owner, const oz
         return OZ_SEPARATE;
     if (owner->kind == OZMA_SPIKE)
         return spike_claims_spike(plan, owner, other, wrapped);
+    const double crossing_bins = oz_crossing_distance(plan, owner, other);
+    if (crossing_bins > 0)
+        return tone_claims_crossing(plan, owner, other, crossing_bins);
     oz_candidate tone = *owner;
     oz_candidate beside = *other;
     if (owner->drift_hz_s != 0 || other->drift_hz_s != 0)

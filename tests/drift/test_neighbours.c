@@ -22,6 +22,43 @@ START_TEST(a_tone_between_two_strong_ones_is_found)
 }
 END_TEST
 
+/* What a rectangular window spreads from a tone, on average, beyond the bins beside it. */
+static void add_leak(const sky *s, tone t)
+{
+    const double slope = t.drift_hz_s * s->row_s / s->bin_hz;
+    const double excess = t.snr * sqrt(fabs(slope) / (s->rows * s->shape));
+    for (uint32_t row = 0; row < s->rows; row++) {
+        for (uint32_t bin = 0; bin < s->bins; bin++) {
+            const double distance = fabs(bin - t.bin - slope * (row + 0.5));
+            const double square = distance * distance - slope * slope / 4;
+            *sky_cell(s, row, bin) +=
+                (float)(excess / (2 * M_PI * M_PI * fmax(square, fabs(slope))));
+        }
+    }
+}
+
+/* Each is weaker than the worst leak of the one that it crosses. A real leak raises the level. */
+START_TEST(a_tone_that_crosses_a_bright_one_is_no_leak)
+{
+    const double bright = _i ? 2e4 : 1e5;
+    const tone tones[] = {{1000, 2.95, bright}, {1340, -2.2, 25},    {1900, -1.8, bright},
+                          {1790, -0.4, 25},     {2500, 0.4, bright}, {2685, -3.1, 25}};
+    const sky s = quiet_sky(16, 4096, 30);
+    for (size_t i = 0; _i && i < OZ_COUNT(tones); i += 2)
+        add_leak(&s, tones[i]);
+    expect_tones(&s, tones, OZ_COUNT(tones), 0);
+}
+END_TEST
+
+START_TEST(the_leak_of_a_blinding_tone_makes_no_steady_ones)
+{
+    const tone tones[] = {{8000.3, -3, 1e8}, {8000.3, -3, 2e7}, {8000.3, 0.4, 2e6}};
+    const sky s = quiet_sky(16, 16384, 31);
+    add_leak(&s, tones[_i]);
+    expect_tones(&s, &tones[_i], 1, 0);
+}
+END_TEST
+
 START_TEST(a_wider_range_loses_no_hit)
 {
     const double drifts[] = {4, 60};
@@ -115,6 +152,8 @@ Suite *drift_neighbours_suite(void)
     TCase *tcase = scene_case(suite, "all");
     tcase_add_loop_test(tcase, a_strong_tone_hides_only_what_it_overlaps, 0, BACK_ENDS);
     tcase_add_test(tcase, a_tone_between_two_strong_ones_is_found);
+    tcase_add_loop_test(tcase, a_tone_that_crosses_a_bright_one_is_no_leak, 0, 2);
+    tcase_add_loop_test(tcase, the_leak_of_a_blinding_tone_makes_no_steady_ones, 0, 3);
     tcase_add_loop_test(tcase, a_wider_range_loses_no_hit, 0, 2);
     tcase_add_test(tcase, the_least_drift_applies_before_picking);
     tcase_add_test(tcase, bright_samples_and_bursts_are_spikes);

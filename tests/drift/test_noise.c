@@ -67,9 +67,14 @@ END_TEST
 /* Just too faint to stand out in any one block of the level, and as wide as the widest boxes. */
 START_TEST(a_faint_ripple_makes_no_wide_lines)
 {
-    const sky s = quiet_sky(16, 32768, 36);
+    const struct {
+        double height, bins_a_radian;
+    } ripples[] = {{0.008, 90}, {0.008, 45}, {0.005, 160}, {0.005, 320}};
+    sky s = quiet_sky(16, 32768, 36);
+    s.search.options.snr = _i < 2 ? NAN : 7;
     for (uint32_t cell = 0; cell < s.rows * s.bins; cell++)
-        s.cells[cell] *= (float)(1 + 0.008 * sin(cell % s.bins / (_i ? 45.0 : 90.0)));
+        s.cells[cell] *=
+            (float)(1 + ripples[_i].height * sin(cell % s.bins / ripples[_i].bins_a_radian));
     expect_tones(&s, &(tone){3000, 1, 20}, 1, 0);
 }
 END_TEST
@@ -88,6 +93,18 @@ START_TEST(steps_in_the_level_make_no_tones)
             *sky_cell(&s, row, bin) *= faults[_i].gain;
     }
     expect_tones(&s, &(tone){3000, 1, 20}, 1, 0);
+}
+END_TEST
+
+/* A path across the edge of such a part can keep to the side that is high in each row. */
+START_TEST(parts_that_dip_now_and_then_make_no_tones)
+{
+    sky s = quiet_sky(16, 65536, 37);
+    s.search.options.find = OZMA_TONE;
+    for (uint32_t bin = 0; bin < s.bins; bin++)
+        *sky_cell(&s, 7, bin) *= bin / 2048 % 4 == 1 ? 0.7F : 1;
+    const tone tones[] = {{7000, 1, 14}, {10100, 3, 30}, {19000, -2, 14}};
+    expect_tones(&s, tones, OZ_COUNT(tones), 0);
 }
 END_TEST
 
@@ -128,8 +145,9 @@ Suite *drift_noise_suite(void)
     tcase_add_test(tcase, weak_tones_are_recovered_at_every_drift);
     tcase_add_loop_test(tcase, false_alarms_hold_within_a_factor_of_three, 0, 6);
     tcase_add_test(tcase, a_rough_bandpass_makes_no_drifting_lines);
-    tcase_add_loop_test(tcase, a_faint_ripple_makes_no_wide_lines, 0, 2);
+    tcase_add_loop_test(tcase, a_faint_ripple_makes_no_wide_lines, 0, 4);
     tcase_add_loop_test(tcase, steps_in_the_level_make_no_tones, 0, 4);
+    tcase_add_test(tcase, parts_that_dip_now_and_then_make_no_tones);
     tcase_add_test(tcase, threads_memory_and_devices_agree);
     return suite;
 }

@@ -71,6 +71,25 @@ static double spike_offset(const oz_plan *plan, const oz_candidate *tone, const 
            OZ_CLAMP(spike->freq_hz, fmin(early, late) - slack, fmax(early, late) + slack);
 }
 
+double oz_crossing_distance(const oz_plan *plan, const oz_candidate *tone,
+                            const oz_candidate *other)
+{
+    const oz_grid *grid = &plan->grids[tone->grid];
+    const double first_s = fmax(tone->start_s, other->start_s);
+    const double last_s = fmin(tone->end_s, other->end_s);
+    /* A path that was joined from several spans may hide a curve. */
+    if (other->kind != OZMA_TONE || other->grid != tone->grid ||
+        duration(tone) > 1.5 * grid->span_rows * grid->row_s ||
+        last_s - first_s < fmin(duration(tone), duration(other)) / 4)
+        return 0;
+    const double early = oz_frequency_at(other, first_s) - oz_frequency_at(tone, first_s);
+    const double late = oz_frequency_at(other, last_s) - oz_frequency_at(tone, last_s);
+    const double turn = fabs(late - early);
+    if (turn <= 2 * (doubt_hz(plan, tone) + doubt_hz(plan, other)))
+        return 0;
+    return fmax(fabs(early + late) / 2, turn / 4) / grid->bin_hz;
+}
+
 void oz_hold_still(const oz_plan *plan, oz_candidate *tone, oz_candidate *other)
 {
     const double offset =

@@ -9,6 +9,10 @@ static inline double oz_frequency_at(const oz_candidate *candidate, double secon
     return candidate->freq_hz + candidate->drift_hz_s * (seconds - candidate->start_s);
 }
 
+/* The usual bins between the two if they are tones that cross or part; else 0. */
+double oz_crossing_distance(const oz_plan *plan, const oz_candidate *tone,
+                            const oz_candidate *other);
+
 /* A steady tone and where `other` lies beside it, such that the rules for steady tones apply. */
 void oz_hold_still(const oz_plan *plan, oz_candidate *tone, oz_candidate *other);
 

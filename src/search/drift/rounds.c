@@ -10,7 +10,8 @@
 enum {
     MOST_ROUNDS = 32,
     MOST_CLIMBS = 1 << 13, /* in a round */
-    SIDELOBE_BINS = 12     /* a transmitter's own modulation is taken to reach this far */
+    CROSSING_BINS = 4,
+    SIDELOBE_BINS = 12 /* a transmitter's own modulation is taken to reach this far */
 };
 
 static const double sidelobe_share = 0.05;
@@ -107,9 +108,13 @@ static bool is_echo_of(const void *context, uint32_t item, const oz_ridge *ridge
     const double gap = oz_ridge_gap(&strong->ridge, ridge, row) + turn;
     const bool touches = oz_ridge_gap(&owner->mark, ridge, row) + turn <= 1.5;
     const bool surrounds = gap < -ridge->width / 4 && weak->sum.excess < strong->sum.excess;
-    if (touches && (ridge->width <= 4 * owner->mark.width || surrounds))
+    /* Leaks and sidelobes run along their line, and fall away from it. */
+    const bool crosses = 4 * turn > ridge->width + strong->ridge.width + CROSSING_BINS;
+    const bool outshines = owner->is_echo && 4 * turn > 2 * ridge->width + CROSSING_BINS &&
+                           oz_height(weak->sum) > 2 * oz_height(strong->sum);
+    if (touches && !outshines && (ridge->width <= 4 * owner->mark.width || surrounds))
         return true;
-    if (owner->is_echo || ridge->width > 4 * owner->mark.width + 2 * fmax(gap, 0))
+    if (crosses || owner->is_echo || ridge->width > 4 * owner->mark.width + 2 * fmax(gap, 0))
         return false;
 
     const double distance = fmax(gap, 0) + 1;

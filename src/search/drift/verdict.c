@@ -7,7 +7,8 @@
 #include "search/drift/ridge.h"
 
 enum {
-    FLANKS = 24 /* ridges beside a lead, half on each side */
+    FLANKS = 24,   /* ridges beside a lead, half on each side */
+    SLICE_SUMS = 3 /* a slice of time, and a broad shoulder on each side of it */
 };
 
 static const double worth_of_drift = 9; /* in SNR squared: what noise seldom gains by one */
@@ -16,6 +17,9 @@ static const double rough_scatter = 2.2;
 static const double wide_scatter = 1.4; /* a faint ripple is enough to make a wide line */
 static const double rough_offset = 1;
 static const double comb_gain = 2.5;
+static const double dip_snr = -5;
+static const double ripple_z = 1.6;
+static const double most_ripple = 0.005; /* of the level */
 
 static double sweep_of(const oz_ridge *ridge)
 {
@@ -50,7 +54,7 @@ static void settle_steady(const oz_scan *scan, oz_findings *findings)
     free(steady.items);
 }
 
-/* ---- The evidence: a ridge's slices of time, its flanks, and its strips ---- */
+/* ---- The evidence: a ridge's slices of time, its shoulders, flanks and strips ---- */
 
 static uint32_t slice_count(const oz_ridge *ridge)
 {
@@ -62,7 +66,7 @@ static uint32_t slice_start(const oz_ridge *ridge, uint32_t slice)
     return ridge->row + slice * ridge->rows / slice_count(ridge);
 }
 
-static void ask_for_evidence(const oz_scan *scan, oz_ridge ridge, oz_ridges *asked)
+static void ask_for_slices(const oz_scan *scan, oz_ridge ridge, oz_ridges *asked)
 {
     for (uint32_t i = 0; i < slice_count(&ridge); i++) {
         oz_ridge slice = ridge;
@@ -70,6 +74,22 @@ static void ask_for_evidence(const oz_scan *scan, oz_ridge ridge, oz_ridges *ask
         slice.rows = slice_start(&ridge, i + 1) - slice.row;
         oz_add_ridge(scan, asked, slice);
     }
+}
+
+static oz_ridge shoulder_of(oz_ridge ridge, bool is_above)
+{
+    const float width = OZ_CLAMP(4 * ridge.width, 64, 512);
+    const float gap = 2 + ridge.width / 4;
+    ridge.low += is_above ? ridge.width + gap : -gap - width;
+    ridge.width = width;
+    return ridge;
+}
+
+static void ask_for_evidence(const oz_scan *scan, oz_ridge ridge, oz_ridges *asked)
+{
+    ask_for_slices(scan, ridge, asked);
+    ask_for_slices(scan, shoulder_of(ridge, false), asked);
+    ask_for_slices(scan, shoulder_of(ridge, true), asked);
     for (int i = 0; i < FLANKS; i++) {
         oz_ridge flank = ridge;
         flank.bin += (i % 2 ? -1 : 1) * (i / 2 + 2) * (int32_t)(ridge.width + 1.5F);
@@ -85,8 +105,8 @@ static int compare_doubles(const void *a, const void *b)
 }
 
 /* Of the SNRs of every `step`-th flank that lies mostly in the tile. 0 if there are too few. */
-static double flank_median(const oz_scan *scan, const oz_lead *lead, const oz_ridge_sum *flanks,
-                           size_t step, bool by_size)
+static double flank_quantile(const oz_scan *scan, const oz_lead *lead, const oz_ridge_sum *flanks,
+                             size_t step, bool by_size, double share)
 {
     double values[FLANKS];
     size_t count = 0;
@@ -96,21 +116,58 @@ static double flank_median(const oz_scan *scan, const oz_lead *lead, const oz_ri
         count += flanks[i * step].cells > lead->sum.cells / 2;
     }
     qsort(values, count, sizeof *values, compare_doubles);
-    return count < FLANKS / step / 3 ? 0 : values[(count - 1) / 2];
+    return count < FLANKS / step / 3 ? 0 : values[(size_t)(share * (double)(count - 1))];
 }
 
 /* Where the flanks show that the level or the gains are off, the lead must stand out from them. */
 static bool stands_out(const oz_scan *scan, const oz_lead *lead, const oz_ridge_sum *flanks)
 {
-    const double scatter = flank_median(scan, lead, flanks, 1, true) / 0.6745;
-    const double offset = fmax(flank_median(scan, lead, flanks, 2, false),
-                               flank_median(scan, lead, flanks + 1, 2, false));
+    const double offset = fmax(flank_quantile(scan, lead, flanks, 2, false, 0.5),
+                               flank_quantile(scan, lead, flanks + 1, 2, false, 0.5));
+    /* A strong line raises the level of all that it sweeps, and a high level invents nothing. */
+    const bool is_sunk = offset < -rough_offset;
+    const double scatter =
+        flank_quantile(scan, lead, flanks, 1, !is_sunk, is_sunk ? 0.75 : 0.5) / 0.6745;
     const double most_scatter = oz_strip_count(&lead->ridge) ? wide_scatter : rough_scatter;
     const double snr =
         (lead->snr - (offset > rough_offset ? offset : 0)) / (scatter > most_scatter ? scatter : 1);
     oz_ridge_sum believed = lead->sum;
     believed.excess *= (float)(snr / lead->snr);
     return oz_is_significant(scan, believed);
+}
+
+/* Where part of the band dips in some rows, its level is too low for the others, and a path that
+ * dodges the dips gains by that. Returns the lead's sum above its higher shoulder in each slice. */
+static oz_ridge_sum above_shoulders(const oz_scan *scan, const oz_lead *lead,
+                                    const oz_ridge_sum *slices)
+{
+    const uint32_t count = slice_count(&lead->ridge);
+    const oz_ridge_sum *shoulders = slices + count;
+    double depth = 0;
+    for (uint32_t i = 0; i < 2 * count; i++) {
+        if (oz_ridge_snr(scan, shoulders[i]) < dip_snr)
+            depth = fmax(depth, -oz_height(shoulders[i]));
+    }
+    oz_ridge_sum rest = lead->sum;
+    for (uint32_t i = 0; i < count; i++) {
+        double raised = 0;
+        for (uint32_t side = i; side < 2 * count; side += count) {
+            if (shoulders[side].cells > slices[i].cells / 2)
+                raised = fmax(raised, oz_height(shoulders[side]));
+        }
+        rest.excess -= (float)(fmin(raised, depth) * slices[i].cells);
+    }
+    return rest;
+}
+
+/* A wide line may lie on the crest of a ripple that the level's blocks are too noisy to show. */
+static bool may_be_ripple(const oz_scan *scan, const oz_lead *lead)
+{
+    const double block_shape =
+        oz_box_shape(&scan->tile->grid->noise, scan->live_rows, scan->forest.block_bins);
+    oz_ridge_sum rest = lead->sum;
+    rest.excess -= (float)(fmin(ripple_z / sqrt(block_shape), most_ripple) * rest.cells);
+    return oz_strip_count(&lead->ridge) > 0 && !oz_is_significant(scan, rest);
 }
 
 /* Strip by strip, a plateau fits no better than as a whole. Separate lines do. */
@@ -231,7 +288,7 @@ static bool is_in_range(const oz_scan *scan, oz_lead *lead)
 
 static oz_verdict judge(const oz_scan *scan, const oz_ridge_sum *evidence, oz_lead *lead)
 {
-    const oz_ridge_sum *flanks = evidence + slice_count(&lead->ridge);
+    const oz_ridge_sum *flanks = evidence + (size_t)SLICE_SUMS * slice_count(&lead->ridge);
     const oz_lead whole = *lead;
     if (whole.snr <= 0)
         return OZ_ROUGH;
@@ -239,7 +296,8 @@ static oz_verdict judge(const oz_scan *scan, const oz_ridge_sum *evidence, oz_le
         return OZ_BURST;
     if (is_comb(scan, &whole, flanks + FLANKS))
         return OZ_COMB;
-    if (!stands_out(scan, &whole, flanks))
+    if (!stands_out(scan, &whole, flanks) || may_be_ripple(scan, &whole) ||
+        !oz_is_significant(scan, above_shoulders(scan, &whole, evidence)))
         return OZ_ROUGH;
     if (!is_in_range(scan, lead))
         return OZ_BEYOND;
@@ -263,7 +321,7 @@ oz_findings oz_judge_leads(const oz_scan *scan, const oz_leads *leads)
         oz_finding *finding = &findings.items[i];
         const oz_ridge ridge = finding->lead.ridge;
         finding->verdict = judge(scan, evidence + used, &finding->lead);
-        used += slice_count(&ridge) + FLANKS + oz_strip_count(&ridge);
+        used += SLICE_SUMS * slice_count(&ridge) + FLANKS + oz_strip_count(&ridge);
     }
     free(evidence);
     return findings;
