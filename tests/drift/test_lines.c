@@ -77,6 +77,20 @@ START_TEST(paths_end_at_the_edges_of_the_band)
 }
 END_TEST
 
+/* They enter during a slice of time, at whose start they are well outside the band. */
+START_TEST(tones_that_enter_a_long_span_are_found)
+{
+    const double slope = 7;
+    sky s = quiet_sky(256, 4096, 15);
+    s.row_s = 1;
+    const double drift = slope * s.bin_hz;
+    s.search.options.max_drift_hz_s = 1.1 * drift;
+    const tone tones[] = {{-slope * 102.6, drift, 30, 0, 102},
+                          {4095 + slope * 62.6, -drift, 30, 0, 62}};
+    expect_tones(&s, tones, OZ_COUNT(tones), 0);
+}
+END_TEST
+
 START_TEST(wide_lines_report_their_width)
 {
     const tone tones[] = {{2000, 0, 30, 8},    {5000, 0.5, 30, 20},  {9000, -2, 40, 64},
@@ -152,9 +166,11 @@ START_TEST(masks_hide_lines_until_they_leave)
     s.search.options.mask_count = 1;
     add_tone(&s, (tone){1200, 2, 500});
     add_tone(&s, (tone){1950, 10 * bin_a_row_hz_s, 40});
+    add_tone(&s, (tone){1130, -10 * bin_a_row_hz_s, 40});
     const result found = search_sky(&s);
-    assert_count(&found, 1, 1);
+    assert_count(&found, 2, 2);
     expect_tone(&found, &s, (tone){1950, 10 * bin_a_row_hz_s, .first_row = 5, .end_row = 16});
+    expect_tone(&found, &s, (tone){1130, -10 * bin_a_row_hz_s, .first_row = 13, .end_row = 16});
 }
 END_TEST
 
@@ -221,6 +237,7 @@ Suite *drift_lines_suite(void)
     tcase_add_loop_test(tcase, drifts_are_right_for_any_number_of_rows, 0, 10);
     tcase_add_test(tcase, a_sloping_bandpass_costs_nothing);
     tcase_add_test(tcase, paths_end_at_the_edges_of_the_band);
+    tcase_add_test(tcase, tones_that_enter_a_long_span_are_found);
     tcase_add_test(tcase, wide_lines_report_their_width);
     tcase_add_test(tcase, a_bright_plateau_with_skirts_is_found);
     tcase_add_test(tcase, tones_that_start_or_stop_are_trimmed);

@@ -39,14 +39,16 @@ static bool leave_masks(const oz_scan *scan, oz_lead *lead)
                                lead->sum.variance * share};
     ridge->row += masked;
     ridge->rows -= masked;
-    return ridge->rows >= OZ_TONE_SHARE * scan->live_rows && oz_is_significant(scan, lead->sum);
+    return oz_is_significant(scan, lead->sum);
 }
 
 /* A line belongs to the part in which it starts. Near a seam both parts take it, since they may not
- * quite agree on where that is, and sifting drops one. */
+ * quite agree on where that is, and sifting drops one. One that enters the band may seem to start
+ * outside it. */
 static bool is_own(const oz_tile *tile, const oz_ridge *ridge)
 {
-    const double bin = bin_in_row(ridge, ridge->row);
+    const double start = bin_in_row(ridge, ridge->row);
+    const double bin = OZ_CLAMP(start, 0, tile->grid->bins);
     const double reach = ridge->width + 2;
     return bin >= tile->stretch->own_first - reach && bin <= tile->stretch->own_end + reach;
 }
