@@ -132,7 +132,7 @@ static void report_sensitivity(const ozma_info *info, const char *label,
     if (!isnan(resolution->spike_power))
         snprintf(spikes, sizeof spikes, "%.4g (spike)", resolution->spike_power);
     if (!isnan(resolution->tone_power))
-        snprintf(tones, sizeof tones, "%.4g (tone)", resolution->tone_power);
+        snprintf(tones, sizeof tones, "%.4g (steady tone)", resolution->tone_power);
     char fft[32] = "";
     if (!info->is_spectrogram)
         snprintf(fft, sizeof fft, " at FFT %" PRIu32, resolution->fft);
