@@ -5,6 +5,7 @@
 
 enum {
     LANES = 8,
+    LINE_FLOATS = 16,      /* of a cache line */
     CHUNK = OZ_TREE_CHUNK, /* starts of a task: long runs from memory, kept in the second cache */
     PIECE = 256,           /* starts summed at a time, within the first cache */
     TASK_SHEARS = 6,       /* share one load of the inputs */
@@ -13,6 +14,7 @@ enum {
 };
 
 typedef float vector __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+typedef float half_vector __attribute__((vector_size(2 * LANES), aligned(4), may_alias));
 typedef int32_t mask __attribute__((vector_size(4 * LANES)));
 
 #define VECTOR_AT(pointer) (*(const vector *)(pointer))
@@ -205,7 +207,15 @@ OZ_INLINE void store_pairs(const tree_job *job, size_t row, int64_t first, size_
     const int64_t low = (OZ_MAX(first, 0) + 1) / 2;
     const int64_t end = (OZ_MIN(first + (int64_t)count, (int64_t)job->matrix.bins) + 1) / 2;
     float *restrict to = job->coarse + row * OZ_CEIL_DIV(job->matrix.bins, 2);
-    for (int64_t pair = low; pair < end; pair++)
+    int64_t pair = low;
+    /* Four at a time, since shuffles across the halves of a wider vector are slow. */
+    for (; pair + 4 <= end; pair += 4) {
+        const half_vector a = *(const half_vector *)&excess[2 * pair - first];
+        const half_vector b = *(const half_vector *)&excess[2 * pair - first + 4];
+        *(half_vector *)&to[pair] =
+            (half_vector){a[0], a[2], b[0], b[2]} + (half_vector){a[1], a[3], b[1], b[3]};
+    }
+    for (; pair < end; pair++)
         to[pair] = excess[2 * pair - first] + excess[2 * pair - first + 1];
 }
 
@@ -231,6 +241,7 @@ OZ_INLINE void load_input(const tree_job *job, size_t input, int32_t shear, int6
     const float second = storey->box == 2 ? 1 : 0;
     const float clip = storey->clip;
     int32_t any_high = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all are loaded. */
         to[i] = excess[i] + second * excess[i + 1];
@@ -238,6 +249,23 @@ OZ_INLINE void load_input(const tree_job *job, size_t input, int32_t shear, int6
     }
     for (size_t i = 0; i < (any_high ? count : 0); i++)
         to[i] = oz_soft_clip(to[i], clip);
+}
+
+/* A task reads too little of each row for the processor to learn to read ahead. So while it sums,
+ * it fetches what the next task will load and store. */
+OZ_INLINE void fetch_ahead(const tree_job *job, const piece *part, size_t input)
+{
+    const size_t row = part->set * job->storey.radix + input;
+    const int64_t first = job->storey.first_column + oz_first_shear(&job->storey) * (int64_t)input +
+                          (int64_t)part->first_start + CHUNK;
+    if (!job->storey.box || row >= job->storey.inputs || first < 0 ||
+        (size_t)first + PIECE > job->matrix.bins)
+        return;
+    for (size_t i = 0; i < PIECE; i += LINE_FLOATS)
+        __builtin_prefetch(job->matrix.values + row * job->matrix.bins + first + i, 0, 2);
+    for (size_t i = 0; job->coarse && i < PIECE / 2; i += LINE_FLOATS)
+        __builtin_prefetch(job->coarse + row * OZ_CEIL_DIV(job->matrix.bins, 2) + first / 2 + i, 0,
+                           2);
 }
 
 OZ_INLINE void grow_tree(void *context, size_t task, unsigned worker)
@@ -266,6 +294,8 @@ OZ_INLINE void grow_tree(void *context, size_t task, unsigned worker)
         part.starts = OZ_MIN((size_t)PIECE, starts - done);
         for (uint32_t i = 0; i < shears; i++) {
             part.shear = first_shear + (int32_t)i;
+            for (size_t t = i; t < storey->radix; t += shears)
+                fetch_ahead(job, &part, t);
             sum_piece(job, &part, inputs + done, ROW_FLOATS + i);
         }
     }
