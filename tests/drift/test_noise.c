@@ -108,17 +108,20 @@ START_TEST(parts_that_dip_now_and_then_make_no_tones)
 }
 END_TEST
 
+/* Far too few coarse channels are stated, and the threshold is in the noise. */
 START_TEST(threads_memory_and_devices_agree)
 {
     sky s = make_sky(20, 16384, 16, 34);
     for (uint32_t i = 0; i < 40; i++)
         add_tone(&s, (tone){400 + 390.3 * i, 0.1 * i - 2, 6 + i * 7 % 40, i % 4 ? 0 : i});
-    s.search.options.snr = 6;
+    add_bandpass(&s, 4);
+    s.coarse_channels = 1;
+    s.search.options.snr = 5;
     s.search.options.max_drift_hz_s = 2;
     s.search.device.threads = 1;
     const char *path = write_sky(&s);
     const result one = search_written_sky(&s, path);
-    assert_count(&one, 37, 60);
+    assert_count(&one, 45, 300);
     s.search.device.threads = 3;
     s.search.device.memory = one.summary.peak_device_bytes;
     const result three = search_written_sky(&s, path);

@@ -207,39 +207,6 @@ START_TEST(a_wide_line_on_a_seam_is_one_hit)
 }
 END_TEST
 
-/* Far too few coarse channels are stated, and the threshold is in the noise. */
-START_TEST(devices_and_threads_agree_near_the_noise)
-{
-    sky s = make_sky(16, 32768, 16, 8);
-    for (uint32_t bin = 500; bin < s.bins; bin += 1000)
-        add_sky_tone(&s, bin, 0, 7);
-    add_bandpass(&s, 8);
-    s.coarse_channels = 1;
-    s.search.options.snr = 5;
-    s.search.options.max_drift_hz_s = 0.5;
-    s.search.device.threads = 1;
-    const char *path = write_sky(&s);
-    const result one = search_written_sky(&s, path);
-    assert_count(&one, 30, 300);
-    s.search.device.threads = 3;
-    s.search.device.memory = one.summary.peak_device_bytes;
-    const result three = search_written_sky(&s, path);
-    assert_same_hits(&one, &three);
-
-    s.search.device.memory = 0;
-    if (!choose_back_end(&s.search.device, OPENCL))
-        return;
-    const result other = search_written_sky(&s, path);
-    size_t matched = 0;
-    for (size_t i = 0; i < one.count; i++) {
-        for (size_t j = 0; j < other.count; j++)
-            matched += one.hits[i].bin == other.hits[j].bin &&
-                       fabs(other.hits[j].power / one.hits[i].power - 1) < 1e-4;
-    }
-    ck_assert_uint_ge(matched + 1, OZ_MAX(one.count, other.count));
-}
-END_TEST
-
 START_TEST(two_or_three_rows_are_enough)
 {
     sky s = make_sky((uint32_t)_i, 4096, 102, 9);
@@ -305,7 +272,6 @@ Suite *spectrograms_suite(void)
     tcase_add_test(tcase, no_signal_is_lost_or_doubled_at_a_seam);
     tcase_add_loop_test(tcase, a_burst_across_a_seam_is_one_hit, 0, 2);
     tcase_add_test(tcase, a_wide_line_on_a_seam_is_one_hit);
-    tcase_add_test(tcase, devices_and_threads_agree_near_the_noise);
     tcase_add_loop_test(tcase, two_or_three_rows_are_enough, 2, 4);
     tcase_add_test(tcase, what_cannot_be_searched_is_refused);
     return suite;
