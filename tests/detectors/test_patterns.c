@@ -32,7 +32,7 @@ static void check_train(const result *found, ozma_kind kind, train t, double sla
 
 static void add_crossing(scene *s, double hz, double excess, double peak_s, double beam_s)
 {
-    for (double row = fmax(floor(peak_s - 2 * beam_s), 0); row < peak_s + 2 * beam_s; row++)
+    for (int row = (int)fmax(peak_s - 2 * beam_s, 0); row < peak_s + 2 * beam_s; row++)
         add_line(s, hz, excess * exp2(-4 * pow((row + 0.5 - peak_s) / beam_s, 2)), row, row + 1);
 }
 
@@ -92,6 +92,7 @@ START_TEST(a_line_that_is_on_half_of_the_time_is_a_pulse)
     assert_count(&found, 1, 1);
     ck_assert_double_eq_tol(only_hit(&found, OZMA_PULSE, 7, 0.1)->period_s, 150, 2);
     ck_assert_double_eq_tol(found.hits->time_s, 40, 16);
+    ck_assert_double_eq_tol(found.hits->power, 90, 25);
 }
 END_TEST
 

@@ -5,7 +5,7 @@
 #include "compute/cpu/series.h"
 
 enum {
-    LEAVES = 8,        /* values of a pass's first level in one of its last */
+    LEAVES = 8, /* values of a pass's first level in one of its last */
     MOST_BINS = 128,
     TILE_FLOATS = 8192 /* fill the first cache */
 };
@@ -17,6 +17,8 @@ typedef struct {
     uint32_t slices; /* tasks that share the periods of a tile */
     oz_marks marks;
     float *scratch;
+    const oz_fold_period *periods;
+    const float *thresholds;
 } fold_job;
 
 static size_t tile_floats(uint32_t points)
@@ -135,9 +137,8 @@ static void mark_peaks(const fold_job *job, const oz_cpu_tile *tile, uint32_t in
 OZ_INLINE void fold_period(const fold_job *job, const oz_cpu_tile *tile, uint32_t index, float *z)
 {
     const oz_fold_screen *screen = job->screen;
-    const oz_fold_period period = ((const oz_fold_period *)oz_cpu_data(screen->periods))[index];
-    const float *thresholds = oz_cpu_data(screen->thresholds);
-    thresholds += (size_t)index * screen->passes * 4;
+    const oz_fold_period period = job->periods[index];
+    const float *thresholds = job->thresholds + (size_t)index * screen->passes * 4;
     const size_t bins = job->tile_bins;
     fold_pass pass;
     pass.step = OZ_MAX(bins, OZ_LANES);
@@ -199,6 +200,13 @@ void oz_cpu_screen_folds(oz_backend *backend, const oz_series *series, const oz_
     while (bins > 1 && (bins * series->points > TILE_FLOATS || bins / 2 >= series->bins))
         bins /= 2;
     const uint32_t slices = screen->by_period ? backend->info.compute_units : 1;
-    fold_job job = {series, screen, bins, slices, marks, oz_cpu_data(scratch)};
+    fold_job job = {series,
+                    screen,
+                    bins,
+                    slices,
+                    marks,
+                    oz_cpu_data(scratch),
+                    oz_cpu_data(screen->periods),
+                    oz_cpu_data(screen->thresholds)};
     oz_cpu_run(backend, &screen_tile_task, &job, oz_cpu_tile_count(series, bins) * slices);
 }

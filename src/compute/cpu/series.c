@@ -54,9 +54,9 @@ OZ_INLINE float point_of(const oz_cpu_tile *line, uint32_t point)
 static void gather(oz_backend *backend, const oz_series *series, uint32_t first, uint32_t count,
                    uint32_t pitch, oz_buffer *points)
 {
-    if (oz_cpu_failed(backend))
-        return;
     float *to = oz_cpu_data(points);
+    if (oz_cpu_failed(backend) || !to)
+        return;
     for (uint32_t i = 0; i < count; i++) {
         const oz_cpu_tile line = oz_cpu_tile_from(series, first + i, 1);
         for (uint32_t point = 0; point < pitch; point++)
@@ -82,6 +82,8 @@ OZ_INLINE void condense_run(void *context, size_t index, unsigned worker)
     const float *restrict penalties = oz_cpu_data(c->penalties);
     const float most = c->most, scale = c->level_scale, blank = scale > 0 ? 0.0F : 1.0F;
     float *restrict sums = job->points + point * matrix.bins;
+    if (!matrix.values || !matrix.level || !penalties)
+        return;
     if (start >= c->first_row)
         memset(sums + first_bin, 0, (end_bin - first_bin) * sizeof *sums);
     for (size_t at = OZ_MAX(start, c->first_row);

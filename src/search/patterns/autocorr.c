@@ -106,7 +106,8 @@ static void write_tables(const oz_tile *tile, oz_autocorrelator *a)
     oz_backend *backend = tile->backend;
     const uint32_t lags = tile->grid->bins / 2;
     float *values = calloc(lags, sizeof *values);
-    if (!oz_tile_allocated(tile, values) || !values)
+    oz_tile_allocated(tile, values);
+    if (!values)
         return;
     a->threshold = threshold_of(tile);
     for (uint32_t lag = 0; lag < lags; lag++)

@@ -306,8 +306,9 @@ static bool is_passing(const sieve *s, const oz_candidate *tone)
         return false;
     const double bin_hz = fmax(grid_of(s, owner)->bin_hz, grid_of(s, tone)->bin_hz);
     const double age_s = (owner->start_s + owner->end_s) / 2 - tone->start_s;
-    const double away_hz = fabs(tone->freq_hz + tone->drift_hz_s * age_s - owner->freq_hz);
-    return away_hz <= 2.5 * bin_hz + fabs(tone->drift_hz_s) * duration(owner) +
+    const double hz = tone->freq_hz + tone->drift_hz_s * age_s;
+    const double away_hz = fmax(owner->low_hz - hz, hz - owner->high_hz);
+    return away_hz <= 2 * bin_hz + fabs(tone->drift_hz_s) * duration(owner) +
                           (tone->high_hz - tone->low_hz) / 2;
 }
 

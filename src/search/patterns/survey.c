@@ -54,7 +54,9 @@ double oz_quiet_level(const oz_survey *survey, const oz_sighting *sighting)
     const double level = quartile / oz_ratio_quantile(shape, OZ_EXACT, quartile_z);
     if (level <= noise * (1 + 0.6 / sqrt(shape)))
         return noise;
-    return fmax(of_rank(values, sighting->count, sighting->count / 2), noise);
+    /* A line narrows the spread, which makes `level` too high; wide bursts do that to the median.
+     */
+    return fmax(fmin(of_rank(values, sighting->count, sighting->count / 2), level), noise);
 }
 
 /* The mean powers of the train's points in `count` adjacent runs of `bins` bins, from `offset` bins
