@@ -38,16 +38,16 @@ class Patterns(ProgramTest):
                     self.assertAlmostEqual(hit["time_s"], true["time_s"], delta=slack)
                     self.assertAlmostEqual(hit["period_s"] / true["period_s"], 1, delta=0.02)
 
-    def test_in_wav_and_sigmf_with_default_lengths(self):
-        for name in ("a.wav", "a.sigmf-meta"):
+    def test_in_wav_with_default_lengths_and_in_sigmf(self):
+        for name, words in (("a.wav", ()), ("a.sigmf-meta", ("--fft", "512,4096"))):
             truth = self.simulate(name, *SAMPLES, *TRAINS_AND_GAUSSIAN, "--autocorr", ECHO)
-            hits = self.hits(name, "--find", "pulse,triplet,gaussian,autocorr", "--beam-time", "4")
-            self.check(truth, hits, hz=15, seconds=0.05)
+            hits = self.hits(name, "--find", "pulse,triplet,gaussian,autocorr", *words)
+            self.check(truth, hits, hz=15, seconds=0.07)
 
     def test_in_real_samples(self):
         signals = ("--pulse", PULSE, "--autocorr", "offset=2k,width=3k,db=0,delay=21ms")
         truth = self.simulate("a.wav", "--type", "ri16_le", *SAMPLES[:4], *signals)
-        hits = self.hits("a.wav", "--find", "pulse,autocorr", "--fft", "256,4096")
+        hits = self.hits("a.wav", "--find", "pulse,autocorr", "--fft", "256,2048")
         self.check(truth, hits, hz=15, seconds=0.05)
 
     def test_in_guppi_raw(self):

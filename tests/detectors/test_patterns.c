@@ -280,7 +280,7 @@ static const struct {
     uint32_t length, rows, average;
     double beam_s;
 } noises[] = {
-    {OZMA_PULSE, 2048, 256, 1, NAN},    {OZMA_PULSE, 512, 1024, 8, 512},
+    {OZMA_PULSE, 1024, 200, 1, NAN},    {OZMA_PULSE, 512, 512, 8, 256},
     {OZMA_TRIPLET, 2048, 256, 1, NAN},  {OZMA_TRIPLET, 512, 1024, 4, 200},
     {OZMA_GAUSSIAN, 2048, 256, 1, 6},   {OZMA_GAUSSIAN, 1024, 512, 1, 40},
     {OZMA_AUTOCORR, 1024, 512, 1, NAN},

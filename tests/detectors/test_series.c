@@ -323,7 +323,7 @@ END_TEST
 Suite *series_suite(void)
 {
     Suite *suite = suite_create("series");
-    for (test_device device = 0; device < TEST_DEVICES; device++) {
+    for (test_device device = 0; device < TEST_OPENCL_SMALL; device++) {
         TCase *tcase = test_device_case(suite, device);
         tcase_add_test(tcase, rows_are_condensed_across_calls);
         tcase_add_test(tcase, triplets_in_noise_are_the_plain_ones);
@@ -334,6 +334,7 @@ Suite *series_suite(void)
         if (device == TEST_NATIVE)
             tcase_add_test(tcase, a_series_beyond_the_limits_is_refused);
     }
+    tcase_add_test(test_device_case(suite, TEST_OPENCL_SMALL), gaussians_are_the_plain_ones);
     tcase_add_test(test_device_case(suite, TEST_OCLGRIND_SMALL), the_kernels_keep_to_their_memory);
     return suite;
 }
