@@ -8,7 +8,7 @@
 
 static const double wide_bins = 12;        /* more than a line's main lobe, with any window */
 static const double leak_margin = 3;       /* for noise on a sidelobe */
-static const double swept_leak = 0.3;      /* of the worst, which a tone between two bins gives */
+static const double swept_leak = 0.5;      /* of the worst, which a tone between two bins gives */
 static const double rounding_leak = 1e-13; /* what single precision spreads over the whole band */
 
 static const oz_grid *grid_of(const oz_plan *plan, const oz_candidate *candidate)
@@ -58,6 +58,14 @@ static double longer_row(const oz_plan *plan, const oz_candidate *a, const oz_ca
     return fmax(grid_of(plan, a)->row_s, grid_of(plan, b)->row_s);
 }
 
+/* Each bin that a drifting tone covers in a row adds to its leak. */
+static double leaking_bins(const oz_plan *plan, const oz_candidate *tone)
+{
+    const oz_grid *grid = grid_of(plan, tone);
+    const double covered_hz = hypot(tone->drift_hz_s * grid->row_s, width(tone));
+    return tone->drift_hz_s == 0 ? 1 : fmax(swept_leak * covered_hz / grid->bin_hz, 1);
+}
+
 static bool is_leak(const oz_plan *plan, ozma_window window, const oz_candidate *owner,
                     const oz_candidate *other)
 {
@@ -99,7 +107,7 @@ static oz_claim tone_claims_tone(const oz_plan *plan, const oz_candidate *owner,
 }
 
 static oz_claim tone_claims_spike(const oz_plan *plan, const oz_candidate *tone,
-                                  const oz_candidate *spike)
+                                  const oz_candidate *spike, double leaking)
 {
     const double row_s = longer_row(plan, tone, spike);
     if (shared_seconds(tone, spike) < -2.5 * row_s)
@@ -122,7 +130,9 @@ static oz_claim tone_claims_spike(const oz_plan *plan, const oz_candidate *tone,
                          fabs(spike->end_s - tone->end_s) < 1.5 * row_s) &&
                         spike->start_s > 1.5 * row_s;
     const ozma_window window = beside || at_end ? OZMA_WINDOW_RECT : plan->options.window;
-    return is_leak(plan, window, tone, spike) ? OZ_ECHO : OZ_SEPARATE;
+    oz_candidate whole = *tone;
+    whole.strength *= leaking;
+    return is_leak(plan, window, &whole, spike) ? OZ_ECHO : OZ_SEPARATE;
 }
 
 /* A solid burst sheds fragments at its edges and, far below its peak, for some way beyond. */
@@ -160,9 +170,7 @@ static oz_claim spike_claims_spike(const oz_plan *plan, const oz_candidate *owne
 static oz_claim tone_claims_crossing(const oz_plan *plan, const oz_candidate *owner,
                                      const oz_candidate *other, double bins)
 {
-    const oz_grid *grid = grid_of(plan, owner);
-    const double smear = fmax(fabs(owner->drift_hz_s) * grid->row_s / grid->bin_hz, 1);
-    const double share = swept_leak * smear * oz_window_leakage(plan->options.window, bins);
+    const double share = leaking_bins(plan, owner) * oz_window_leakage(plan->options.window, bins);
     return other->drift_hz_s == 0 && other->strength < share * owner->strength ? OZ_ECHO
                                                                                : OZ_SEPARATE;
 }
@@ -181,8 +189,9 @@ oz_claim oz_judge_claim(const oz_plan *plan, const oz_candidate *owner, const oz
     oz_candidate beside = *other;
     if (owner->drift_hz_s != 0 || other->drift_hz_s != 0)
         oz_hold_still(plan, &tone, &beside);
-    return other->kind == OZMA_TONE ? tone_claims_tone(plan, &tone, &beside)
-                                    : tone_claims_spike(plan, &tone, &beside);
+    return other->kind == OZMA_TONE
+               ? tone_claims_tone(plan, &tone, &beside)
+               : tone_claims_spike(plan, &tone, &beside, leaking_bins(plan, owner));
 }
 
 void oz_add_explanation(const oz_plan *plan, const oz_candidate *tone, const oz_candidate *other,

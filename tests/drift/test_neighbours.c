@@ -26,8 +26,9 @@ END_TEST
 static void add_leak(const sky *s, tone t)
 {
     const double slope = t.drift_hz_s * s->row_s / s->bin_hz;
-    const double excess = t.snr * sqrt(fabs(slope) / (s->rows * s->shape));
-    for (uint32_t row = 0; row < s->rows; row++) {
+    const uint32_t end_row = t.end_row ? t.end_row : s->rows;
+    const double excess = t.snr * sqrt(fabs(slope) / ((end_row - t.first_row) * s->shape));
+    for (uint32_t row = t.first_row; row < end_row; row++) {
         for (uint32_t bin = 0; bin < s->bins; bin++) {
             const double distance = fabs(bin - t.bin - slope * (row + 0.5));
             const double square = distance * distance - slope * slope / 4;
@@ -50,9 +51,10 @@ START_TEST(a_tone_that_crosses_a_bright_one_is_no_leak)
 }
 END_TEST
 
-START_TEST(the_leak_of_a_blinding_tone_makes_no_steady_ones)
+START_TEST(the_leak_of_a_blinding_tone_makes_no_other_hit)
 {
-    const tone tones[] = {{8000.3, -3, 1e8}, {8000.3, -3, 2e7}, {8000.3, 0.4, 2e6}};
+    const tone tones[] = {
+        {8000.3, -3, 1e8}, {8000.3, -3, 2e7}, {8000.3, 0.4, 2e6}, {8000.3, -1.18, 5e5, 0, 4, 12}};
     const sky s = quiet_sky(16, 16384, 31);
     add_leak(&s, tones[_i]);
     expect_tones(&s, &tones[_i], 1, 0);
@@ -153,7 +155,7 @@ Suite *drift_neighbours_suite(void)
     tcase_add_loop_test(tcase, a_strong_tone_hides_only_what_it_overlaps, 0, BACK_ENDS);
     tcase_add_test(tcase, a_tone_between_two_strong_ones_is_found);
     tcase_add_loop_test(tcase, a_tone_that_crosses_a_bright_one_is_no_leak, 0, 2);
-    tcase_add_loop_test(tcase, the_leak_of_a_blinding_tone_makes_no_steady_ones, 0, 3);
+    tcase_add_loop_test(tcase, the_leak_of_a_blinding_tone_makes_no_other_hit, 0, 4);
     tcase_add_loop_test(tcase, a_wider_range_loses_no_hit, 0, 2);
     tcase_add_test(tcase, the_least_drift_applies_before_picking);
     tcase_add_test(tcase, bright_samples_and_bursts_are_spikes);

@@ -108,8 +108,10 @@ static bool is_echo_of(const void *context, uint32_t item, const oz_ridge *ridge
     const double gap = oz_ridge_gap(&strong->ridge, ridge, row) + turn;
     const bool touches = oz_ridge_gap(&owner->mark, ridge, row) + turn <= 1.5;
     const bool surrounds = gap < -ridge->width / 4 && weak->sum.excess < strong->sum.excess;
-    /* Leaks and sidelobes run along their line, and fall away from it. */
-    const bool crosses = 4 * turn > ridge->width + strong->ridge.width + CROSSING_BINS;
+    /* Leaks and sidelobes run along their line, and fall away from it. A wide box may gather a
+     * leak at any slope. */
+    const bool crosses =
+        !oz_strip_count(ridge) && 4 * turn > ridge->width + strong->ridge.width + CROSSING_BINS;
     const bool outshines = owner->is_echo && 4 * turn > 2 * ridge->width + CROSSING_BINS &&
                            oz_height(weak->sum) > 2 * oz_height(strong->sum);
     if (touches && !outshines && (ridge->width <= 4 * owner->mark.width || surrounds))
