@@ -13,7 +13,7 @@
 typedef struct {
     const ozma_info *info;
     const ozma_export *what;
-    oz_selection selection;    /* of one coarse channel of one antenna */
+    oz_excerpt selection;      /* of one coarse channel of one antenna */
     oz_transform_spec reading; /* which turns a mirrored spectrum the right way round */
     oz_frame_reader *reader;
     ozma_info output; /* owns its segments */
@@ -115,7 +115,7 @@ static bool keep_segments(cut *job)
 static ozma_status plan(cut *job, ozma_error *error)
 {
     const ozma_info *info = job->info;
-    const oz_selection *selection = &job->selection;
+    const oz_excerpt *selection = &job->selection;
     ozma_status status = oz_select_samples(info, job->what, &job->selection, error);
     if (status == OZMA_OK)
         status = choose_coarse_channel(job, error);

@@ -116,7 +116,7 @@ static ozma_status fill_panel(oz_producer *producer, unsigned channel, uint32_t 
     const oz_product *product = product_of(producer);
     const oz_visit *visit = &producer->visit;
     const uint64_t first_row = producer->next_row + first;
-    oz_line *line = &producer->lines[channel];
+    oz_channel_rows *line = &producer->lines[channel];
     oz_panel *panel = &line->panels[line->turn];
     if (!line->is_filling) {
         const ozma_status status = oz_scribe_reclaim(producer->scribe, panel, error);

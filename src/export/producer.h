@@ -14,7 +14,7 @@ typedef struct {
     oz_panel panels[OZ_PANELS];
     unsigned turn; /* the panel being filled, or the next to be */
     bool is_filling;
-} oz_line;
+} oz_channel_rows;
 
 typedef struct {
     oz_backend *backend;
@@ -22,7 +22,7 @@ typedef struct {
     oz_scribe *scribe;
     unsigned index; /* of the product */
     oz_transform *transform;
-    oz_line *lines;
+    oz_channel_rows *lines;
     oz_buffer *health;      /* NULL unless this producer counts invalid values */
     oz_row_health *tallies; /* its copy on the host */
     uint64_t invalid_values;

@@ -40,7 +40,7 @@ static ozma_product settle_product(const ozma_info *info, ozma_product asked, ui
 static void describe_output(const oz_products *plan, oz_product *product)
 {
     const ozma_info *info = plan->info;
-    const oz_selection *selection = &plan->selection;
+    const oz_excerpt *selection = &plan->selection;
     const uint32_t length = product->spec.length;
     const double bin_hz =
         (info->coarse_step_hz != 0 ? info->coarse_step_hz : info->rate_hz) / length;
@@ -177,7 +177,7 @@ ozma_status oz_plan_products(oz_products *plan, const ozma_info *info,
                              const ozma_spectrum_options *options, ozma_error *error)
 {
     *plan = (oz_products){.info = info, .what = &options->what};
-    oz_selection *selection = &plan->selection;
+    oz_excerpt *selection = &plan->selection;
     ozma_status status = check_options(info, options, error);
     if (status == OZMA_OK)
         status = oz_select_samples(info, plan->what, selection, error);
@@ -213,7 +213,7 @@ uint64_t oz_visit_count(const oz_products *plan)
 
 oz_visit oz_visit_at(const oz_products *plan, uint64_t index)
 {
-    const oz_selection *selection = &plan->selection;
+    const oz_excerpt *selection = &plan->selection;
     const uint64_t coarse_count = oz_length(selection->coarse_channels);
     const uint64_t part = index % part_count(plan);
     const uint64_t first = selection->samples.first + index / part_count(plan) * plan->span_samples;

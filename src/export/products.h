@@ -26,8 +26,8 @@ static inline size_t oz_panel_cells(const oz_product *product)
 typedef struct {
     const ozma_info *info;
     const ozma_export *what;
-    oz_selection selection; /* without what no product needs */
-    unsigned channels;      /* that go to files of their own */
+    oz_excerpt selection; /* without what no product needs */
+    unsigned channels;    /* that go to files of their own */
     oz_product products[OZMA_MAX_FFT_LENGTHS];
     unsigned product_count;
     uint64_t span_samples;

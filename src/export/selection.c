@@ -45,7 +45,7 @@ static uint64_t sample_at(double seconds, double rate_hz)
 }
 
 static ozma_status select_time(const ozma_info *info, const ozma_export *what,
-                               oz_selection *selection, ozma_error *error)
+                               oz_excerpt *selection, ozma_error *error)
 {
     if (!(info->rate_hz > 0))
         return oz_fail(error, OZMA_ERROR_USAGE, "%s: the sample rate is unknown: add --rate",
@@ -69,8 +69,8 @@ static ozma_status select_time(const ozma_info *info, const ozma_export *what,
     return OZMA_OK;
 }
 
-ozma_status oz_select_samples(const ozma_info *info, const ozma_export *what,
-                              oz_selection *selection, ozma_error *error)
+ozma_status oz_select_samples(const ozma_info *info, const ozma_export *what, oz_excerpt *selection,
+                              ozma_error *error)
 {
     ozma_status status = select_time(info, what, selection, error);
     if (status == OZMA_OK)
@@ -85,14 +85,14 @@ ozma_status oz_select_samples(const ozma_info *info, const ozma_export *what,
     return status;
 }
 
-void oz_drop_twin_channels(const ozma_info *info, const ozma_export *what, oz_selection *selection)
+void oz_drop_twin_channels(const ozma_info *info, const ozma_export *what, oz_excerpt *selection)
 {
     if (info->channels_alike && !what->channels.count)
         selection->channels.end = 1;
 }
 
 ozma_status oz_require_one_tuning(const ozma_info *info, const ozma_export *what,
-                                  const oz_selection *selection, ozma_error *error)
+                                  const oz_excerpt *selection, ozma_error *error)
 {
     double first_gap_s = NAN;
     for (size_t i = 0; i < info->segment_count; i++) {
@@ -115,7 +115,7 @@ ozma_status oz_require_one_tuning(const ozma_info *info, const ozma_export *what
     return OZMA_OK;
 }
 
-double oz_coarse_center(const ozma_info *info, const oz_selection *selection, uint64_t coarse)
+double oz_coarse_center(const ozma_info *info, const oz_excerpt *selection, uint64_t coarse)
 {
     double center =
         info->type.is_complex && !isnan(selection->center_hz) ? selection->center_hz : 0;

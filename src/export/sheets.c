@@ -44,7 +44,7 @@ static ozma_status split_name(const oz_products *plan, name_parts *name, ozma_er
 /* NULL if memory is short. */
 static char *make_path(const oz_products *plan, name_parts name, size_t index)
 {
-    const oz_selection *selection = &plan->selection;
+    const oz_excerpt *selection = &plan->selection;
     const size_t signal = index / plan->product_count;
     char antenna[32] = "";
     char channel[32] = "";

@@ -73,7 +73,7 @@ static ozma_status build(pass *work, ozma_error *error)
                                   .sheets = &work->sheets,
                                   .scribe = work->scribe,
                                   .index = i,
-                                  .lines = calloc(plan->channels, sizeof(oz_line))};
+                                  .lines = calloc(plan->channels, sizeof(oz_channel_rows))};
         if (!producer->lines)
             return oz_out_of_memory(error);
         const oz_transform_spec *spec = &plan->products[i].spec;

@@ -223,11 +223,11 @@ static ozma_status filterbank_read(const ozma_recording *recording, unsigned fee
 {
     const filterbank *file = recording->state;
     const ozma_spectrogram *shape = &recording->info.spectrogram;
-    oz_patch patch = {.first = (cutout.row * shape->ifs + feed) * shape->bins + cutout.bin,
-                      .stride = shape->ifs * shape->bins,
-                      .rows = cutout.rows,
-                      .bins = cutout.bins,
-                      .to_stride = cutout.bins};
+    oz_value_block patch = {.first = (cutout.row * shape->ifs + feed) * shape->bins + cutout.bin,
+                            .stride = shape->ifs * shape->bins,
+                            .rows = cutout.rows,
+                            .bins = cutout.bins,
+                            .to_stride = cutout.bins};
     patch.to = to;
     int failure = oz_patch_read(&recording->source, file->offset, file->coding, patch);
     return oz_source_report(failure, recording->path, error);

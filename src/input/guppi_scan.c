@@ -112,20 +112,20 @@ static bool ends_block(oz_source *source, uint64_t start, uint64_t end)
 
 /* The voltages of the header at `start`, and any padding after them. Writers disagree on what
  * DIRECTIO pads, so the way is taken that leads to the next header. */
-static oz_run find_voltages(oz_source *source, uint64_t start, const oz_guppi_header *header,
-                            uint64_t bytes)
+static oz_byte_range find_voltages(oz_source *source, uint64_t start, const oz_guppi_header *header,
+                                   uint64_t bytes)
 {
     uint64_t end = start + header->bytes;
     if (oz_first_known(header->directio, 0) == 0)
-        return (oz_run){end, end + bytes};
+        return (oz_byte_range){end, end + bytes};
     uint64_t usual = start + OZ_ROUND_UP(header->bytes, DIRECT_IO_BYTES);
     uint64_t aligned = OZ_ROUND_UP(end, DIRECT_IO_BYTES);
     uint64_t never_empty = start + OZ_ROUND_UP(header->bytes + 1, DIRECT_IO_BYTES);
-    const oz_run ways[] = {{usual, usual + bytes},
-                           {usual, usual + OZ_ROUND_UP(bytes, DIRECT_IO_BYTES)},
-                           {aligned, aligned + bytes},
-                           {never_empty, never_empty + bytes},
-                           {end, end + bytes}};
+    const oz_byte_range ways[] = {{usual, usual + bytes},
+                                  {usual, usual + OZ_ROUND_UP(bytes, DIRECT_IO_BYTES)},
+                                  {aligned, aligned + bytes},
+                                  {never_empty, never_empty + bytes},
+                                  {end, end + bytes}};
     for (size_t i = 0; i < OZ_COUNT(ways); i++)
         if (ends_block(source, start, ways[i].end))
             return ways[i];
@@ -179,7 +179,7 @@ static ozma_status walk_file(walk *w, size_t file, ozma_error *error)
                 fault ? "that file" : "the scan");
             break;
         }
-        oz_run voltages = find_voltages(source, offset, &header, bytes);
+        oz_byte_range voltages = find_voltages(source, offset, &header, bytes);
         if (voltages.start + bytes > source->size) {
             oz_recording_warn(w->recording,
                               "the last block of %s has only %" PRIu64 " of its %" PRIu64

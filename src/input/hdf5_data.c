@@ -235,7 +235,7 @@ void oz_hdf5_data_free(oz_hdf5_data *data)
 
 /* Of the patch, only its size and its destination count. */
 static ozma_status read_through_library(const oz_hdf5_data *data, const hsize_t *start,
-                                        oz_patch patch, ozma_error *error)
+                                        oz_value_block patch, ozma_error *error)
 {
     /* Chunks that were never written are passed over if there is no fill value. */
     for (size_t row = 0; row < patch.rows; row++)
@@ -288,7 +288,8 @@ static void remember(oz_hdf5_data *data, const memo *chunk)
     pthread_mutex_unlock(&data->lock);
 }
 
-static int read_chunk(const oz_hdf5_data *data, const hsize_t *corner, memo *chunk, oz_patch patch)
+static int read_chunk(const oz_hdf5_data *data, const hsize_t *corner, memo *chunk,
+                      oz_value_block patch)
 {
     oz_shuffled format = data->format;
     format.offset = chunk->place.offset;
@@ -304,7 +305,7 @@ static int read_chunk(const oz_hdf5_data *data, const hsize_t *corner, memo *chu
 }
 
 /* The patch starts at `start`, and stays in one chunk. */
-static ozma_status read_patch(oz_hdf5_data *data, const hsize_t *start, oz_patch patch,
+static ozma_status read_patch(oz_hdf5_data *data, const hsize_t *start, oz_value_block patch,
                               ozma_error *error)
 {
     hsize_t corner[RANK];
@@ -334,7 +335,8 @@ static ozma_status read_patch(oz_hdf5_data *data, const hsize_t *start, oz_patch
 ozma_status oz_hdf5_data_read(oz_hdf5_data *data, unsigned feed, oz_cutout cutout, float *to,
                               ozma_error *error)
 {
-    oz_patch patch = {.rows = cutout.rows, .bins = cutout.bins, .to = to, .to_stride = cutout.bins};
+    oz_value_block patch = {
+        .rows = cutout.rows, .bins = cutout.bins, .to = to, .to_stride = cutout.bins};
     if (data->storage == THROUGH_LIBRARY)
         return read_through_library(data, (hsize_t[]){cutout.row, feed, cutout.bin}, patch, error);
     const hsize_t *chunk = data->chunk;

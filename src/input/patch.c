@@ -105,7 +105,7 @@ void oz_decode_values(oz_coding coding, const uint8_t *values, size_t first, siz
         decode_whole(coding, values + first * coding.bits / 8, count, to);
 }
 
-oz_patch oz_patch_joined(oz_patch patch)
+oz_value_block oz_patch_joined(oz_value_block patch)
 {
     if (patch.bins == patch.stride && patch.bins == patch.to_stride) {
         patch.stride = patch.to_stride = patch.bins *= patch.rows;
@@ -115,8 +115,8 @@ oz_patch oz_patch_joined(oz_patch patch)
 }
 
 /* The patch, with what lies between its rows, fits in the buffer. */
-static int read_through(const oz_source *source, uint64_t offset, oz_coding coding, oz_patch patch,
-                        uint8_t *buffer)
+static int read_through(const oz_source *source, uint64_t offset, oz_coding coding,
+                        oz_value_block patch, uint8_t *buffer)
 {
     uint64_t first_bit = patch.first * coding.bits;
     size_t skipped = first_bit % 8 / coding.bits;
@@ -129,7 +129,7 @@ static int read_through(const oz_source *source, uint64_t offset, oz_coding codi
     return failure;
 }
 
-int oz_patch_read(const oz_source *source, uint64_t offset, oz_coding coding, oz_patch patch)
+int oz_patch_read(const oz_source *source, uint64_t offset, oz_coding coding, oz_value_block patch)
 {
     patch = oz_patch_joined(patch);
     bool is_near = patch.rows > 1 && patch.stride * coding.bits / 8 <= NEAR_BYTES;
@@ -148,7 +148,7 @@ int oz_patch_read(const oz_source *source, uint64_t offset, oz_coding coding, oz
     size_t most_rows = is_near ? most_bins / patch.stride : 1;
     for (size_t row = 0; row < patch.rows; row += most_rows) {
         for (size_t bin = 0; bin < patch.bins && !failure; bin += most_bins) {
-            oz_patch piece = patch;
+            oz_value_block piece = patch;
             piece.first += row * patch.stride + bin;
             piece.to += row * patch.to_stride + bin;
             piece.rows = OZ_MIN(most_rows, patch.rows - row);

@@ -11,12 +11,12 @@ typedef struct oz_coding {
 } oz_coding;
 
 /* Row r is the `bins` values from value first + r * stride, and goes to to + r * to_stride. */
-typedef struct oz_patch {
+typedef struct oz_value_block {
     uint64_t first, stride;
     size_t rows, bins;
     float *to;
     size_t to_stride;
-} oz_patch;
+} oz_value_block;
 
 /* Whether the values are this machine's floats. */
 bool oz_coding_is_native(oz_coding coding);
@@ -24,8 +24,8 @@ void oz_decode_values(oz_coding coding, const uint8_t *values, size_t first, siz
                       float *to);
 
 /* The same patch, as one row if its rows adjoin on both sides. */
-oz_patch oz_patch_joined(oz_patch patch);
+oz_value_block oz_patch_joined(oz_value_block patch);
 /* Reads from the array at `offset` of a file. Returns 0, or a failure for oz_source_report. */
-int oz_patch_read(const oz_source *source, uint64_t offset, oz_coding coding, oz_patch patch);
+int oz_patch_read(const oz_source *source, uint64_t offset, oz_coding coding, oz_value_block patch);
 
 #endif

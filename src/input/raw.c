@@ -36,7 +36,7 @@ static ozma_status raw_open(ozma_recording *recording, const oz_head *head, ozma
     }
     recording->info.format = "raw";
     recording->info.type = recording->options.type ? recording->asked_type : name->type;
-    return oz_stored_add(recording, (oz_run){0, recording->source.size}, error);
+    return oz_stored_add(recording, (oz_byte_range){0, recording->source.size}, error);
 }
 
 const oz_reader oz_raw_reader = {

@@ -161,7 +161,7 @@ static int set_first_mark(const oz_shuffled *chunk, oz_chunk_marks *marks)
     return 0;
 }
 
-int oz_shuffled_read(const oz_shuffled *chunk, oz_chunk_marks *marks, oz_patch patch)
+int oz_shuffled_read(const oz_shuffled *chunk, oz_chunk_marks *marks, oz_value_block patch)
 {
     int failure = marks->count == 0 ? set_first_mark(chunk, marks) : 0;
     if (failure)

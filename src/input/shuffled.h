@@ -27,6 +27,6 @@ typedef struct oz_shuffled {
 } oz_shuffled;
 
 /* Returns 0, OZ_DAMAGED_CHUNK or a failure for oz_source_report. */
-int oz_shuffled_read(const oz_shuffled *chunk, oz_chunk_marks *marks, oz_patch patch);
+int oz_shuffled_read(const oz_shuffled *chunk, oz_chunk_marks *marks, oz_value_block patch);
 
 #endif

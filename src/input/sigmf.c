@@ -79,7 +79,8 @@ static char *data_name(const char *meta_name, const oz_sigmf_meta *meta)
 static ozma_status open_pair(ozma_recording *recording, oz_sigmf_meta *meta, ozma_error *error)
 {
     oz_source *source = &recording->source;
-    ozma_status status = oz_sigmf_meta_load(recording, (oz_run){0, source->size}, meta, error);
+    ozma_status status =
+        oz_sigmf_meta_load(recording, (oz_byte_range){0, source->size}, meta, error);
     if (status != OZMA_OK)
         return status;
     char *name = data_name(recording->file, meta);
@@ -93,7 +94,7 @@ static ozma_status open_pair(ozma_recording *recording, oz_sigmf_meta *meta, ozm
         return oz_refuse(recording, error, "cannot open its samples: %s", cause.message);
     if (source->is_stream)
         return oz_refuse(recording, error, "its samples must be in a regular file");
-    return oz_sigmf_meta_apply(recording, meta, (oz_run){0, source->size}, error);
+    return oz_sigmf_meta_apply(recording, meta, (oz_byte_range){0, source->size}, error);
 }
 
 static bool is_recording(const oz_tar *tar, const oz_tar_member *member)
@@ -159,7 +160,7 @@ static ozma_status open_member(ozma_recording *recording, const oz_tar *tar, oz_
     free(name);
     if (!data)
         return status;
-    oz_run run = {data->run.start, OZ_MIN(data->run.end, recording->source.size)};
+    oz_byte_range run = {data->run.start, OZ_MIN(data->run.end, recording->source.size)};
     if (run.end < data->run.end)
         oz_recording_warn(recording, "the archive is cut short; the samples present are read");
     return oz_sigmf_meta_apply(recording, meta, run, error);

@@ -66,7 +66,7 @@ static ozma_status check_fields(const ozma_recording *recording, const fields *f
 
 typedef struct {
     oz_source *source;
-    oz_run run;
+    oz_byte_range run;
 } json_input;
 
 static size_t feed_json(void *to, size_t most, void *context)
@@ -78,7 +78,7 @@ static size_t feed_json(void *to, size_t most, void *context)
     return count;
 }
 
-static ozma_status parse_json(ozma_recording *recording, oz_run run, json_t **root,
+static ozma_status parse_json(ozma_recording *recording, oz_byte_range run, json_t **root,
                               ozma_error *error)
 {
     char mark[3];
@@ -128,7 +128,7 @@ static ozma_status read_type(ozma_recording *recording, const char *name, ozma_e
                      name);
 }
 
-ozma_status oz_sigmf_meta_load(ozma_recording *recording, oz_run run, oz_sigmf_meta *meta,
+ozma_status oz_sigmf_meta_load(ozma_recording *recording, oz_byte_range run, oz_sigmf_meta *meta,
                                ozma_error *error)
 {
     ozma_status status = parse_json(recording, run, &meta->root, error);
@@ -240,8 +240,8 @@ static void add_capture(ozma_recording *recording, timeline *line, const capture
     *segment = (ozma_segment){next->sample, next->center_hz, days};
 }
 
-ozma_status oz_sigmf_meta_apply(ozma_recording *recording, const oz_sigmf_meta *meta, oz_run data,
-                                ozma_error *error)
+ozma_status oz_sigmf_meta_apply(ozma_recording *recording, const oz_sigmf_meta *meta,
+                                oz_byte_range data, ozma_error *error)
 {
     const json_t *captures = json_object_get(meta->root, "captures");
     if (captures && !json_is_array(captures) && !json_is_null(captures))
@@ -276,7 +276,7 @@ ozma_status oz_sigmf_meta_apply(ozma_recording *recording, const oz_sigmf_meta *
         }
         at += (next.sample - line.last.sample) * frame;
         if (next.header_bytes > 0) {
-            status = oz_stored_add(recording, (oz_run){data.start, at}, error);
+            status = oz_stored_add(recording, (oz_byte_range){data.start, at}, error);
             if (status != OZMA_OK)
                 return status;
             at += OZ_MIN(next.header_bytes, data.end - at);

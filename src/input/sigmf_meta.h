@@ -13,10 +13,10 @@ typedef struct oz_sigmf_meta {
 } oz_sigmf_meta;
 
 /* Parses the JSON in `run` of the source, and takes the type, channels and rate from it. */
-ozma_status oz_sigmf_meta_load(ozma_recording *recording, oz_run run, oz_sigmf_meta *meta,
+ozma_status oz_sigmf_meta_load(ozma_recording *recording, oz_byte_range run, oz_sigmf_meta *meta,
                                ozma_error *error);
 /* Lays the captures over `data`, the dataset's place in the source. */
-ozma_status oz_sigmf_meta_apply(ozma_recording *recording, const oz_sigmf_meta *meta, oz_run data,
-                                ozma_error *error);
+ozma_status oz_sigmf_meta_apply(ozma_recording *recording, const oz_sigmf_meta *meta,
+                                oz_byte_range data, ozma_error *error);
 
 #endif

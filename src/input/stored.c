@@ -7,7 +7,7 @@
 #include "core/sample.h"
 #include "input/reader.h"
 
-ozma_status oz_stored_add(ozma_recording *recording, oz_run run, ozma_error *error)
+ozma_status oz_stored_add(ozma_recording *recording, oz_byte_range run, ozma_error *error)
 {
     oz_stored *stored = &recording->stored;
     stored->run = run;
@@ -15,13 +15,13 @@ ozma_status oz_stored_add(ozma_recording *recording, oz_run run, ozma_error *err
         return OZMA_OK;
     if (stored->extent_count == stored->extent_capacity) {
         size_t capacity = 2 * stored->extent_capacity + 1;
-        oz_extent *extents = reallocarray(stored->extents, capacity, sizeof *extents);
+        oz_stored_piece *extents = reallocarray(stored->extents, capacity, sizeof *extents);
         if (!extents)
             return oz_out_of_memory(error);
         stored->extents = extents;
         stored->extent_capacity = capacity;
     }
-    stored->extents[stored->extent_count++] = (oz_extent){stored->bytes, run.start};
+    stored->extents[stored->extent_count++] = (oz_stored_piece){stored->bytes, run.start};
     stored->bytes += run.end - run.start;
     return OZMA_OK;
 }
@@ -94,7 +94,7 @@ ozma_status oz_stored_read_at(const ozma_recording *recording, uint64_t offset, 
                       bytes, offset);
     uint8_t *next = to;
     for (size_t i = find_extent(stored, position); left > 0; i++) {
-        const oz_extent *extent = &stored->extents[i];
+        const oz_stored_piece *extent = &stored->extents[i];
         uint64_t end = i + 1 < stored->extent_count ? extent[1].position : stored->bytes;
         size_t piece = (size_t)OZ_MIN(left, end - position);
         int failure = oz_source_read_at(&recording->source,
@@ -114,7 +114,7 @@ static size_t read_stream(ozma_recording *recording, void *to, size_t most)
 {
     oz_stored *stored = &recording->stored;
     oz_source *source = &recording->source;
-    oz_run *run = &stored->run;
+    oz_byte_range *run = &stored->run;
     size_t frame = stored_frame_size(recording);
     while (!stored->has_ended && !source->failure) {
         size_t wanted = (size_t)OZ_MIN(most * frame, run->end - run->start);

@@ -5,32 +5,32 @@
 #include "ozma.h"
 
 /* The bytes from `start` up to `end` of the source. */
-typedef struct oz_run {
+typedef struct oz_byte_range {
     uint64_t start, end;
-} oz_run;
+} oz_byte_range;
 
-typedef struct oz_extent {
+typedef struct oz_stored_piece {
     uint64_t position; /* among the samples' bytes */
     uint64_t offset;   /* in the file */
-} oz_extent;
+} oz_stored_piece;
 
 typedef struct oz_stored {
     bool is_24_bit; /* three bytes a value, widened to the top of an OZMA_I32 */
 
     /* A file's runs are all known when it is opened. */
-    oz_extent *extents;
+    oz_stored_piece *extents;
     size_t extent_count, extent_capacity;
     uint64_t bytes, next_frame;
 
     /* A stream's come one at a time. When less than a frame is left of `run`, next_run, unless it
      * is NULL, lengthens or replaces it, or returns false at the end. */
-    oz_run run;
-    bool (*next_run)(ozma_recording *recording, oz_run *run);
+    oz_byte_range run;
+    bool (*next_run)(ozma_recording *recording, oz_byte_range *run);
     bool has_ended;
 } oz_stored;
 
 /* Appends a run of a file, or sets a stream's first. */
-ozma_status oz_stored_add(ozma_recording *recording, oz_run run, ozma_error *error);
+ozma_status oz_stored_add(ozma_recording *recording, oz_byte_range run, ozma_error *error);
 /* Sets info.samples, once the type is settled. */
 void oz_stored_count(ozma_recording *recording);
 

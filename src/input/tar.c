@@ -72,7 +72,7 @@ static void read_pax(char *text, size_t size, overrides *next)
     }
 }
 
-static void read_extension(oz_source *source, char kind, oz_run run, overrides *next)
+static void read_extension(oz_source *source, char kind, oz_byte_range run, overrides *next)
 {
     char text[4 * PATH_MAX];
     size_t size = (size_t)OZ_MIN(run.end - run.start, sizeof text - 1);
@@ -84,7 +84,7 @@ static void read_extension(oz_source *source, char kind, oz_run run, overrides *
         snprintf(next->name, sizeof next->name, "%.*s", PATH_MAX - 1, text);
 }
 
-static bool add_member(oz_tar *tar, const tar_header *header, overrides *next, oz_run run)
+static bool add_member(oz_tar *tar, const tar_header *header, overrides *next, oz_byte_range run)
 {
     /* GNU's magic is "ustar  ", and its headers use the prefix's place for other things. */
     bool has_prefix = header->magic[5] == '\0' && header->prefix[0];
@@ -114,7 +114,7 @@ ozma_status oz_tar_list(ozma_recording *recording, oz_tar *tar, ozma_error *erro
                             : read_number(header.size, sizeof header.size);
         if (!checksum_holds(header) || size > INT64_MAX / 2)
             return oz_refuse(recording, error, "the archive is damaged at byte %" PRIu64, at);
-        oz_run run = {at + BLOCK, at + BLOCK + size};
+        oz_byte_range run = {at + BLOCK, at + BLOCK + size};
         at = OZ_ROUND_UP(run.end, BLOCK);
         if (header.kind == 'x' || header.kind == 'L')
             read_extension(&recording->source, header.kind, run, &next);

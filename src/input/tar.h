@@ -6,7 +6,7 @@
 
 typedef struct oz_tar_member {
     char *name;
-    oz_run run; /* as declared: it overruns an archive that is cut short */
+    oz_byte_range run; /* as declared: it overruns an archive that is cut short */
 } oz_tar_member;
 
 typedef struct oz_tar {

@@ -122,7 +122,7 @@ static void find_end_in_file(oz_source *source, wav_state *wav)
         wav->end = oz_riff_find_trailer(source, wav->chunk.start);
 }
 
-static oz_run begin_data(oz_source *source, wav_state *wav)
+static oz_byte_range begin_data(oz_source *source, wav_state *wav)
 {
     oz_chunk *chunk = &wav->chunk;
     if (chunk->size == UINT32_MAX || (chunk->size == 0 && wav->ds64_size != NO_SIZE))
@@ -130,7 +130,7 @@ static oz_run begin_data(oz_source *source, wav_state *wav)
     wav->end = chunk->start + chunk->size;
     if (!source->is_stream)
         find_end_in_file(source, wav);
-    return (oz_run){chunk->start, wav->end};
+    return (oz_byte_range){chunk->start, wav->end};
 }
 
 static void check_data_size(ozma_recording *recording, wav_state *wav)
@@ -169,7 +169,7 @@ static void check_tail(ozma_recording *recording, const wav_state *wav)
 }
 
 /* Walks on to the next data chunk. */
-static bool find_data(ozma_recording *recording, wav_state *wav, oz_run *run)
+static bool find_data(ozma_recording *recording, wav_state *wav, oz_byte_range *run)
 {
     oz_source *source = &recording->source;
     oz_chunk chunk;
@@ -189,7 +189,7 @@ static bool find_data(ozma_recording *recording, wav_state *wav, oz_run *run)
     return false;
 }
 
-static bool next_run(ozma_recording *recording, oz_run *run)
+static bool next_run(ozma_recording *recording, oz_byte_range *run)
 {
     wav_state *wav = recording->state;
     if (recording->source.is_stream && samples_follow(&recording->source, wav)) {
@@ -254,7 +254,7 @@ static ozma_status wav_open(ozma_recording *recording, const oz_head *head, ozma
     *wav = (wav_state){.riff_end = oz_little_endian(head->bytes + 4, 4) + 8,
                        .ds64_size = NO_SIZE,
                        .end = RIFF_HEADER_BYTES};
-    oz_run run;
+    oz_byte_range run;
     if (!find_data(recording, wav, &run))
         return oz_refuse(recording, error, "the WAV header is cut short or damaged: no data chunk");
     if (is_compressed(wav)) {

@@ -34,7 +34,7 @@ static bool put_whole(hid_t object, const char *name, int64_t value)
     return put_attribute(object, name, H5T_NATIVE_INT64, 0, &value);
 }
 
-static bool put_keyword(hid_t dataset, const oz_keyword *keyword)
+static bool put_keyword(hid_t dataset, const oz_header_field *keyword)
 {
     if (keyword->type == OZ_KEYWORD_TEXT)
         return put_text(dataset, keyword->name, keyword->text);

@@ -13,45 +13,46 @@ enum {
     FILTERBANK_DATA = 1
 };
 
-static oz_keyword whole(const char *name, double value)
+static oz_header_field whole(const char *name, double value)
 {
-    return (oz_keyword){.name = name, .type = OZ_KEYWORD_WHOLE, .number = value};
+    return (oz_header_field){.name = name, .type = OZ_KEYWORD_WHOLE, .number = value};
 }
 
-static oz_keyword only_if_true(const char *name, bool value)
+static oz_header_field only_if_true(const char *name, bool value)
 {
     return whole(value ? name : NULL, 1);
 }
 
 /* Readers need every keyword, and take 0 for one that is unknown. */
-static oz_keyword real(const char *name, double value)
+static oz_header_field real(const char *name, double value)
 {
-    return (oz_keyword){.name = name, .type = OZ_KEYWORD_REAL, .number = isnan(value) ? 0 : value};
+    return (oz_header_field){
+        .name = name, .type = OZ_KEYWORD_REAL, .number = isnan(value) ? 0 : value};
 }
 
-static oz_keyword angle(const char *name, double value)
+static oz_header_field angle(const char *name, double value)
 {
-    oz_keyword keyword = real(name, value);
+    oz_header_field keyword = real(name, value);
     keyword.type = OZ_KEYWORD_ANGLE;
     return keyword;
 }
 
 /* SIGPROC takes 1 to 80 bytes, and blimpy only ASCII. */
-static oz_keyword text(const char *name, const char *value)
+static oz_header_field text(const char *name, const char *value)
 {
-    oz_keyword keyword = {.name = name, .type = OZ_KEYWORD_TEXT};
+    oz_header_field keyword = {.name = name, .type = OZ_KEYWORD_TEXT};
     snprintf(keyword.text, sizeof keyword.text, "%s", value && value[0] ? value : "Unknown");
     oz_make_ascii(keyword.text);
     return keyword;
 }
 
 /* The keywords, their order and the constants are rawspec's, so that the headers can be equal. */
-void oz_keywords_of(const ozma_info *info, oz_keywords *keywords)
+void oz_keywords_of(const ozma_info *info, oz_header_fields *keywords)
 {
     const ozma_spectrogram *shape = &info->spectrogram;
     const ozma_provenance *origin = &info->provenance;
     const char *origin_file = origin->raw_file ? origin->raw_file : info->path;
-    const oz_keyword list[] = {
+    const oz_header_field list[] = {
         whole("machine_id", origin->machine_id < 0 ? RAWSPEC_MACHINE : origin->machine_id),
         whole("telescope_id", info->telescope_id),
         angle("src_raj", info->ra_deg / OZ_DEGREES_PER_HOUR),
@@ -74,7 +75,7 @@ void oz_keywords_of(const ozma_info *info, oz_keywords *keywords)
         text("rawdatafile", origin_file ? oz_base_name(origin_file) : NULL),
     };
     _Static_assert(OZ_COUNT(list) == OZ_MOST_KEYWORDS, "OZ_MOST_KEYWORDS is out of step");
-    *keywords = (oz_keywords){.reference_beam = origin->reference_beam};
+    *keywords = (oz_header_fields){.reference_beam = origin->reference_beam};
     for (size_t i = 0; i < OZ_COUNT(list); i++)
         if (list[i].name)
             keywords->list[keywords->count++] = list[i];
@@ -96,7 +97,7 @@ static unsigned char *put_text(unsigned char *at, const char *value)
     return mempcpy(put_whole(at, (int32_t)length), value, length);
 }
 
-static unsigned char *put_value(unsigned char *at, const oz_keyword *keyword)
+static unsigned char *put_value(unsigned char *at, const oz_header_field *keyword)
 {
     switch (keyword->type) {
     case OZ_KEYWORD_WHOLE:
@@ -110,7 +111,8 @@ static unsigned char *put_value(unsigned char *at, const oz_keyword *keyword)
     }
 }
 
-size_t oz_make_fil_header(const oz_keywords *keywords, unsigned char header[OZ_FIL_HEADER_LIMIT])
+size_t oz_make_fil_header(const oz_header_fields *keywords,
+                          unsigned char header[OZ_FIL_HEADER_LIMIT])
 {
     unsigned char *at = put_text(header, "HEADER_START");
     for (size_t i = 0; i < keywords->count; i++)

@@ -10,7 +10,7 @@ enum {
     OZ_FIL_HEADER_LIMIT = 1024
 };
 
-typedef struct oz_keyword {
+typedef struct oz_header_field {
     const char *name;
     enum {
         OZ_KEYWORD_WHOLE, /* of 32 bits */
@@ -20,16 +20,17 @@ typedef struct oz_keyword {
     } type;
     double number;
     char text[OZ_KEYWORD_TEXT_BYTES];
-} oz_keyword;
+} oz_header_field;
 
-typedef struct oz_keywords {
-    oz_keyword list[OZ_MOST_KEYWORDS];
+typedef struct oz_header_fields {
+    oz_header_field list[OZ_MOST_KEYWORDS];
     size_t count;
     int reference_beam; /* only HDF5 holds it, and only if it is known */
-} oz_keywords;
+} oz_header_fields;
 
-void oz_keywords_of(const ozma_info *info, oz_keywords *keywords);
+void oz_keywords_of(const ozma_info *info, oz_header_fields *keywords);
 /* In this machine's byte order, as the powers are. Returns its size. */
-size_t oz_make_fil_header(const oz_keywords *keywords, unsigned char header[OZ_FIL_HEADER_LIMIT]);
+size_t oz_make_fil_header(const oz_header_fields *keywords,
+                          unsigned char header[OZ_FIL_HEADER_LIMIT]);
 
 #endif

@@ -8,7 +8,7 @@
 typedef struct oz_spectrogram_output {
     oz_placed_file file; /* whose failures spectrogram.c reports */
     ozma_spectrogram shape;
-    oz_keywords keywords;
+    oz_header_fields keywords;
     unsigned threads;
     uint64_t powers_at; /* the offset of the first, where they lie as one array */
     void *state;        /* the format's own */

@@ -213,7 +213,7 @@ void ozma_analysis_destroy(ozma_analysis *analysis)
  * the host most candidates. */
 static uint32_t next_round(const ozma_analysis *analysis)
 {
-    const oz_findings *findings = analysis->settled;
+    const oz_ranked_signals *findings = analysis->settled;
     const ozma_unit *unit = analysis->unit;
     if (oz_findings_overflow(findings))
         return 0;

@@ -9,8 +9,8 @@ struct ozma_analysis {
     ozma_device *device;
     oz_backend *backend;
     const ozma_unit *unit;
-    oz_findings *findings;
-    oz_findings *settled; /* as they were before the round at hand */
+    oz_ranked_signals *findings;
+    oz_ranked_signals *settled; /* as they were before the round at hand */
 
     uint32_t batch_pairs, round_pairs; /* the most */
     oz_crests *crests;

@@ -15,7 +15,7 @@ typedef struct {
     uint32_t count;
     const oz_buffer *powers;
     oz_finder *finder;
-    oz_findings *findings;
+    oz_ranked_signals *findings;
 } oz_batch;
 
 /* Every bin but the first, whole. */

@@ -16,15 +16,15 @@ bool oz_comes_before(oz_order a, oz_order b)
     return first[i] < second[i];
 }
 
-bool oz_findings_reach(const oz_findings *findings, oz_order order)
+bool oz_findings_reach(const oz_ranked_signals *findings, oz_order order)
 {
     return !oz_findings_overflow(findings) ||
            oz_comes_before(order, findings->reported[findings->count - 1].order);
 }
 
-void oz_findings_report(oz_findings *findings, const oz_finding *finding)
+void oz_findings_report(oz_ranked_signals *findings, const oz_ranked_signal *finding)
 {
-    oz_finding *list = findings->reported;
+    oz_ranked_signal *list = findings->reported;
     uint32_t at = findings->count;
     while (at > 0 && oz_comes_before(finding->order, list[at - 1].order))
         at--;
@@ -36,13 +36,13 @@ void oz_findings_report(oz_findings *findings, const oz_finding *finding)
     list[at] = *finding;
 }
 
-bool oz_beats(const oz_finding *best, double merit, oz_order order)
+bool oz_beats(const oz_ranked_signal *best, double merit, oz_order order)
 {
     return !best->signal.kind || merit > best->merit ||
            (merit == best->merit && oz_comes_before(order, best->order));
 }
 
-const oz_finding *oz_first_reported(const oz_findings *findings, ozma_kind kind)
+const oz_ranked_signal *oz_first_reported(const oz_ranked_signals *findings, ozma_kind kind)
 {
     for (uint32_t i = 0; i < findings->count; i++)
         if (findings->reported[i].signal.kind == kind)
@@ -50,16 +50,17 @@ const oz_finding *oz_first_reported(const oz_findings *findings, ozma_kind kind)
     return NULL;
 }
 
-static const oz_finding *best_reported(const oz_findings *findings, ozma_kind kind,
-                                       const oz_finding *best)
+static const oz_ranked_signal *best_reported(const oz_ranked_signals *findings, ozma_kind kind,
+                                             const oz_ranked_signal *best)
 {
-    for (const oz_finding *at = findings->reported; at < findings->reported + findings->count; at++)
+    for (const oz_ranked_signal *at = findings->reported; at < findings->reported + findings->count;
+         at++)
         if (at->signal.kind == kind && oz_beats(best, at->merit, at->order))
             best = at;
     return best;
 }
 
-ozma_unit_result oz_findings_result(const oz_findings *findings, ozma_unit_signal *signals)
+ozma_unit_result oz_findings_result(const oz_ranked_signals *findings, ozma_unit_signal *signals)
 {
     ozma_unit_result result = {signals, 0, oz_findings_overflow(findings)};
     for (; result.count < findings->count; result.count++)
@@ -68,11 +69,11 @@ ozma_unit_result oz_findings_result(const oz_findings *findings, ozma_unit_signa
         return result;
 
     /* The validator expects a best Gaussian even where there is none. */
-    static const oz_finding nothing;
-    static const oz_finding empty_gaussian = {.signal.kind = OZMA_GAUSSIAN};
-    const oz_finding *gaussian =
+    static const oz_ranked_signal nothing;
+    static const oz_ranked_signal empty_gaussian = {.signal.kind = OZMA_GAUSSIAN};
+    const oz_ranked_signal *gaussian =
         best_reported(findings, OZMA_GAUSSIAN, &findings->best[OZ_BEST_GAUSSIAN]);
-    const oz_finding *best[OZ_MOST_BEST_SIGNALS] = {
+    const oz_ranked_signal *best[OZ_MOST_BEST_SIGNALS] = {
         &findings->best[OZ_BEST_SPIKE], &findings->best[OZ_BEST_AUTOCORR],
         gaussian->signal.kind ? gaussian : &empty_gaussian, &findings->best[OZ_BEST_PULSE],
         best_reported(findings, OZMA_TRIPLET, &nothing)};
@@ -107,7 +108,7 @@ static double drifted(const oz_unit_settings *s, const ozma_unit_signal *signal,
     return hz - s->sample_rate * (bands > 1 ? ceil(bands) - 1 : fmin(floor(bands), 0));
 }
 
-oz_finding oz_finding_at(const ozma_unit *unit, ozma_kind kind, oz_order order, oz_spot spot)
+oz_ranked_signal oz_finding_at(const ozma_unit *unit, ozma_kind kind, oz_order order, oz_spot spot)
 {
     const oz_unit_settings *s = &unit->settings;
     const oz_pair pair = unit->schedule.pairs[order.pair];
@@ -117,7 +118,7 @@ oz_finding oz_finding_at(const ozma_unit *unit, ozma_kind kind, oz_order order, 
     const double bin_hz = s->sample_rate / length;
     const bool is_wide = kind == OZMA_AUTOCORR;
 
-    oz_finding finding = {.order = order};
+    oz_ranked_signal finding = {.order = order};
     ozma_unit_signal *signal = &finding.signal;
     signal->kind = kind;
     signal->time = s->time_recorded_jd + spot.time_s / OZ_SECONDS_PER_DAY;

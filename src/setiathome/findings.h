@@ -24,7 +24,7 @@ typedef struct {
     oz_order order;
     double merit;            /* the highest of its kind is the best */
     ozma_unit_signal signal; /* of no kind in a place that is empty */
-} oz_finding;
+} oz_ranked_signal;
 
 /* Only these can be the best of their kind without being reported. */
 typedef enum {
@@ -39,33 +39,33 @@ typedef enum {
 typedef struct {
     uint32_t pairs_done;
     bool had_gaussian_candidate;
-    oz_finding best[OZ_BEST_COUNT];
+    oz_ranked_signal best[OZ_BEST_COUNT];
     uint32_t count, capacity;
-    oz_finding reported[]; /* the earliest, in order */
-} oz_findings;
+    oz_ranked_signal reported[]; /* the earliest, in order */
+} oz_ranked_signals;
 
 static inline size_t oz_findings_bytes(uint32_t capacity)
 {
-    return sizeof(oz_findings) + capacity * sizeof(oz_finding);
+    return sizeof(oz_ranked_signals) + capacity * sizeof(oz_ranked_signal);
 }
 
-static inline bool oz_findings_overflow(const oz_findings *findings)
+static inline bool oz_findings_overflow(const oz_ranked_signals *findings)
 {
     return findings->count == findings->capacity;
 }
 
 /* Whether anything from here on can still be part of the result. */
-bool oz_findings_reach(const oz_findings *findings, oz_order order);
+bool oz_findings_reach(const oz_ranked_signals *findings, oz_order order);
 /* One that is reported twice counts once. */
-void oz_findings_report(oz_findings *findings, const oz_finding *finding);
+void oz_findings_report(oz_ranked_signals *findings, const oz_ranked_signal *finding);
 /* Whether a finding with this merit and order would take the place of `best`. */
-bool oz_beats(const oz_finding *best, double merit, oz_order order);
+bool oz_beats(const oz_ranked_signal *best, double merit, oz_order order);
 /* NULL if none is reported. */
-const oz_finding *oz_first_reported(const oz_findings *findings, ozma_kind kind);
+const oz_ranked_signal *oz_first_reported(const oz_ranked_signals *findings, ozma_kind kind);
 
 #define OZ_MOST_BEST_SIGNALS 5
 /* `signals` has room for the capacity and the best signals. */
-ozma_unit_result oz_findings_result(const oz_findings *findings, ozma_unit_signal *signals);
+ozma_unit_result oz_findings_result(const oz_ranked_signals *findings, ozma_unit_signal *signals);
 
 /* Where in a pair a signal lies. */
 typedef struct {
@@ -75,6 +75,6 @@ typedef struct {
 } oz_spot;
 
 /* A finding with its times, frequencies and pointing, and nothing measured yet. */
-oz_finding oz_finding_at(const ozma_unit *unit, ozma_kind kind, oz_order order, oz_spot spot);
+oz_ranked_signal oz_finding_at(const ozma_unit *unit, ozma_kind kind, oz_order order, oz_spot spot);
 
 #endif

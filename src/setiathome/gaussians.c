@@ -49,14 +49,14 @@ typedef struct {
 
 static bool follows_a_report(const fitting *fit, oz_order order)
 {
-    const oz_finding *first = oz_first_reported(fit->batch->findings, OZMA_GAUSSIAN);
+    const oz_ranked_signal *first = oz_first_reported(fit->batch->findings, OZMA_GAUSSIAN);
     return first && oz_comes_before(first->order, order);
 }
 
 /* Below this, not even a perfect fit is reported or reaches the best score. */
 static double least_flat_misfit(const fitting *fit)
 {
-    const oz_finding *best = &fit->batch->findings->best[OZ_BEST_GAUSSIAN];
+    const oz_ranked_signal *best = &fit->batch->findings->best[OZ_BEST_GAUSSIAN];
     const double wanted =
         (best->signal.kind ? best->merit : LEAST_SCORE) + fit->search->threshold_score;
     double low = 0;
@@ -68,8 +68,8 @@ static double least_flat_misfit(const fitting *fit)
     return low;
 }
 
-static oz_finding describe(const fitting *fit, const oz_sighting *seen, const oz_gaussian *found,
-                           oz_order order)
+static oz_ranked_signal describe(const fitting *fit, const oz_sighting *seen,
+                                 const oz_gaussian *found, oz_order order)
 {
     const oz_schedule *schedule = &fit->batch->unit->schedule;
     const double point_s = (double)(float)schedule->duration_s / seen->count;
@@ -77,7 +77,7 @@ static oz_finding describe(const fitting *fit, const oz_sighting *seen, const oz
     const double reach_s = fit->search->sigma * point_s; /* to half power */
     const double start_s = fmax(time_s - reach_s, 0);
     const oz_spot spot = {seen->place.bin, time_s, start_s, time_s + reach_s - start_s};
-    oz_finding finding = oz_finding_at(fit->batch->unit, OZMA_GAUSSIAN, order, spot);
+    oz_ranked_signal finding = oz_finding_at(fit->batch->unit, OZMA_GAUSSIAN, order, spot);
     ozma_unit_signal *signal = &finding.signal;
     signal->peak_power = found->amplitude;
     signal->mean_power = found->baseline;
@@ -102,7 +102,7 @@ static oz_order order_of(const fitting *fit, const oz_sighting *seen, uint32_t c
 static void take_candidate(fitting *fit, const oz_sighting *seen, const oz_gaussian *found)
 {
     const oz_unit_settings *s = fit->settings;
-    oz_findings *findings = fit->batch->findings;
+    oz_ranked_signals *findings = fit->batch->findings;
     if (!(found->misfit <= s->gauss_chi_sq_thresh))
         return;
     const oz_order order = order_of(fit, seen, found->centre);
@@ -110,11 +110,11 @@ static void take_candidate(fitting *fit, const oz_sighting *seen, const oz_gauss
         raw_score(s, found->misfit, found->flat_misfit) - fit->search->threshold_score;
     const bool is_reported = found->flat_misfit >= s->gauss_null_chi_sq_thresh &&
                              found->amplitude >= s->gauss_peak_power_thresh * found->baseline;
-    oz_finding *best = &findings->best[OZ_BEST_GAUSSIAN];
+    oz_ranked_signal *best = &findings->best[OZ_BEST_GAUSSIAN];
     if (!is_reported &&
         (!(score > LEAST_SCORE) || !oz_beats(best, score, order) || follows_a_report(fit, order)))
         return;
-    oz_finding finding = describe(fit, seen, found, order);
+    oz_ranked_signal finding = describe(fit, seen, found, order);
     finding.merit = score;
     if (is_reported)
         oz_findings_report(findings, &finding);

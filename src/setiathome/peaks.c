@@ -100,14 +100,14 @@ static oz_order order_of(const row_reading *reading, oz_record cell, uint32_t ra
                       reading->kind == OZMA_AUTOCORR, rank};
 }
 
-static oz_finding describe(const row_reading *reading, oz_record cell, uint32_t rank)
+static oz_ranked_signal describe(const row_reading *reading, oz_record cell, uint32_t rank)
 {
     const ozma_unit *unit = reading->batch->unit;
     const oz_order order = order_of(reading, cell, rank);
     const double row_s = reading->batch->length->length / unit->settings.sample_rate;
     const uint32_t bin = cell.index % reading->bins;
     const oz_spot spot = {bin, (order.outer + 0.5) * row_s, order.outer * row_s, row_s};
-    oz_finding finding = oz_finding_at(unit, reading->kind, order, spot);
+    oz_ranked_signal finding = oz_finding_at(unit, reading->kind, order, spot);
     ozma_unit_signal *signal = &finding.signal;
     finding.merit = oz_peak_strength(reading->kind, cell.power);
     signal->peak_power = signal->hit.power = finding.merit;
@@ -124,7 +124,7 @@ static oz_finding describe(const row_reading *reading, oz_record cell, uint32_t 
 static void end_row(row_reading *reading)
 {
     for (uint32_t rank = 0; rank < reading->count; rank++) {
-        const oz_finding finding = describe(reading, reading->strongest[rank], rank);
+        const oz_ranked_signal finding = describe(reading, reading->strongest[rank], rank);
         oz_findings_report(reading->batch->findings, &finding);
     }
     reading->count = 0;
@@ -191,8 +191,8 @@ ozma_status oz_search_peaks(oz_peak_search *search, const oz_batch *batch, ozma_
     if (status != OZMA_OK || !(tally.strongest.power > 0))
         return status;
 
-    const oz_finding strongest = describe(&reading, tally.strongest, 0);
-    oz_finding *best = &batch->findings->best[is_autocorr ? OZ_BEST_AUTOCORR : OZ_BEST_SPIKE];
+    const oz_ranked_signal strongest = describe(&reading, tally.strongest, 0);
+    oz_ranked_signal *best = &batch->findings->best[is_autocorr ? OZ_BEST_AUTOCORR : OZ_BEST_SPIKE];
     if (oz_beats(best, strongest.merit, strongest.order))
         *best = strongest;
     return tally.count > 0 ? report_cells(search, &reading, &selection, tally.count) : OZMA_OK;

@@ -155,9 +155,9 @@ static ozma_status search_slots(const unit_round *round, unsigned kinds, uint32_
  * later pair may have been taken before that was known, and have hidden the true best. */
 static ozma_status settle_best_gaussian(const unit_round *round)
 {
-    oz_findings *findings = round->analysis->findings;
-    oz_finding *best = &findings->best[OZ_BEST_GAUSSIAN];
-    const oz_finding *first = oz_first_reported(findings, OZMA_GAUSSIAN);
+    oz_ranked_signals *findings = round->analysis->findings;
+    oz_ranked_signal *best = &findings->best[OZ_BEST_GAUSSIAN];
+    const oz_ranked_signal *first = oz_first_reported(findings, OZMA_GAUSSIAN);
     if (oz_findings_overflow(findings) || !first || !best->signal.kind ||
         oz_comes_before(best->order, first->order))
         return OZMA_OK;
@@ -194,7 +194,7 @@ static ozma_status examine_peaks(const unit_round *round, ozma_kind kind)
             top = slot;
         }
     }
-    const oz_finding *best =
+    const oz_ranked_signal *best =
         &analysis->findings->best[kind == OZMA_SPIKE ? OZ_BEST_SPIKE : OZ_BEST_AUTOCORR];
     if (top == round->count || !oz_beats(best, oz_peak_strength(kind, peaks[top]),
                                          (oz_order){.pair = analysis->slot_pairs[top]}))

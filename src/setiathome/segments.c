@@ -39,7 +39,7 @@ static bool visit_triplet(void *context, const oz_sighting *seen, const oz_tripl
     const double start_s = (seen->place.first_point + found->first) * row_s;
     const double duration_s = (found->last - found->first + 1) * row_s;
     const oz_spot spot = {seen->place.bin, start_s + duration_s / 2, start_s, duration_s};
-    oz_finding finding = oz_finding_at(batch->unit, OZMA_TRIPLET, order, spot);
+    oz_ranked_signal finding = oz_finding_at(batch->unit, OZMA_TRIPLET, order, spot);
     ozma_unit_signal *signal = &finding.signal;
     finding.merit = signal->peak_power = signal->hit.power = found->peak;
     signal->mean_power = seen->mean;
@@ -141,14 +141,15 @@ static void draw_profile(const folding *job, const oz_sighting *seen, const oz_f
         signal->pot[i] = (uint8_t)(UINT8_MAX * ((profile[i] - low) / (high - low)));
 }
 
-static oz_finding describe_pulse(const folding *job, const oz_sighting *seen, const oz_fold *fold)
+static oz_ranked_signal describe_pulse(const folding *job, const oz_sighting *seen,
+                                       const oz_fold *fold)
 {
     const oz_batch *batch = job->batch;
     const double row_s = row_seconds(batch);
     const uint32_t middle = seen->place.first_point + seen->count / 2;
     const oz_spot spot = {seen->place.bin, (middle + 0.5) * row_s, seen->place.first_point * row_s,
                           seen->count * row_s};
-    oz_finding finding =
+    oz_ranked_signal finding =
         oz_finding_at(batch->unit, OZMA_PULSE, order_of(batch, seen, PULSE_RANK), spot);
     ozma_unit_signal *signal = &finding.signal;
     const double sums = fold->sums;
@@ -169,16 +170,16 @@ static oz_finding describe_pulse(const folding *job, const oz_sighting *seen, co
 static bool visit_pulse(void *context, const oz_sighting *seen, const oz_pulse *found)
 {
     folding *job = context;
-    oz_findings *findings = job->batch->findings;
+    oz_ranked_signals *findings = job->batch->findings;
     const oz_order order = order_of(job->batch, seen, PULSE_RANK);
-    oz_finding *best = &findings->best[OZ_BEST_PULSE];
+    oz_ranked_signal *best = &findings->best[OZ_BEST_PULSE];
     if (found->best.score > job->batch->unit->settings.pulse_display_thresh &&
         oz_beats(best, found->best.score, order)) {
         *best = describe_pulse(job, seen, &found->best);
         job->least_score = best->merit;
     }
     if (found->is_above) {
-        const oz_finding finding = describe_pulse(job, seen, &found->strongest);
+        const oz_ranked_signal finding = describe_pulse(job, seen, &found->strongest);
         oz_findings_report(findings, &finding);
     }
     return oz_findings_reach(findings, order);
@@ -186,7 +187,7 @@ static bool visit_pulse(void *context, const oz_sighting *seen, const oz_pulse *
 
 ozma_status oz_search_pulses(const oz_pulse_search *search, const oz_batch *batch)
 {
-    const oz_finding *best = &batch->findings->best[OZ_BEST_PULSE];
+    const oz_ranked_signal *best = &batch->findings->best[OZ_BEST_PULSE];
     folding job = {batch, search->profile,
                    best->signal.kind ? best->merit : batch->unit->settings.pulse_display_thresh};
     const oz_series series = segments_of(batch);

@@ -16,7 +16,7 @@ enum {
 /* Bounds the sum of a pulse's weights, 2.3, times the modulus of a symbol. */
 static const double burst_crest = 2.4;
 
-void oz_pulse_init(oz_pulse *pulse)
+void oz_pulse_init(oz_symbol_shape *pulse)
 {
     enum {
         LENGTH = OZ_PULSE_SYMBOLS * OZ_PULSE_PHASES
@@ -126,7 +126,7 @@ OZ_INLINE void make_carrier(const oz_emitter *emitter, int64_t first, size_t cou
 }
 
 /* The sum of the pulses of `symbols`, a `fraction` of a symbol after the middle one. */
-OZ_INLINE float shape(const oz_pulse *pulse, const float *symbols, double fraction)
+OZ_INLINE float shape(const oz_symbol_shape *pulse, const float *symbols, double fraction)
 {
     size_t phase = OZ_MIN((size_t)(fraction * OZ_PULSE_PHASES), OZ_PULSE_PHASES - 1);
     float share = (float)(fraction * OZ_PULSE_PHASES - (double)phase);
@@ -139,7 +139,7 @@ OZ_INLINE float shape(const oz_pulse *pulse, const float *symbols, double fracti
            ((sums[1] + sums[5]) + (sums[3] + sums[7]));
 }
 
-OZ_INLINE void modulate(const oz_emitter *emitter, const oz_pulse *pulse, int64_t first,
+OZ_INLINE void modulate(const oz_emitter *emitter, const oz_symbol_shape *pulse, int64_t first,
                         size_t count, float *re, float *im)
 {
     double pace = emitter->symbols_per_sample;
@@ -173,8 +173,8 @@ static void apply_envelope(const oz_emitter *emitter, int64_t first, size_t coun
     }
 }
 
-OZ_VECTORISED void oz_emitter_add(const oz_emitter *emitter, const oz_pulse *pulse, int64_t first,
-                                  size_t count, float *values)
+OZ_VECTORISED void oz_emitter_add(const oz_emitter *emitter, const oz_symbol_shape *pulse,
+                                  int64_t first, size_t count, float *values)
 {
     int64_t end = OZ_MIN(first + (int64_t)count, emitter->end);
     size_t length;

@@ -10,7 +10,7 @@
 /* The pulse that carries each symbol of a burst, by the fraction of a symbol that has passed. */
 typedef struct {
     float weights[OZ_PULSE_PHASES + 1][OZ_PULSE_SYMBOLS];
-} oz_pulse;
+} oz_symbol_shape;
 
 typedef struct {
     size_t signal;   /* its place in the list of signals */
@@ -28,14 +28,14 @@ typedef struct {
     int64_t delay;             /* of its waveform, in samples */
 } oz_emitter;
 
-void oz_pulse_init(oz_pulse *pulse);
+void oz_pulse_init(oz_symbol_shape *pulse);
 
 /* The signal must have a width and a duration. The caller sets `signal` and `stream`. */
 oz_emitter oz_emitter_of(const ozma_signal *signal, const ozma_info *info, uint64_t key);
 /* The phase that it gains in this sample. */
 uint64_t oz_emitter_step_at(const oz_emitter *emitter, int64_t sample);
 /* Adds the signal to `count` samples, of which `values` holds number `first`. */
-void oz_emitter_add(const oz_emitter *emitter, const oz_pulse *pulse, int64_t first, size_t count,
-                    float *values);
+void oz_emitter_add(const oz_emitter *emitter, const oz_symbol_shape *pulse, int64_t first,
+                    size_t count, float *values);
 
 #endif

@@ -10,7 +10,8 @@
 static const double max_shape = 1e9;
 
 static void add_traces(ozma_simulation *simulation, uint64_t row, uint64_t first, size_t count,
-                       float *scratch, unsigned char *to)
+                       float *scratch, // NOLINT(readability-non-const-parameter): a shared type
+                       unsigned char *to)
 {
     (void)scratch;
     for (size_t i = 0; i < simulation->signals.count; i++)

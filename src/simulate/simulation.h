@@ -35,7 +35,7 @@ struct ozma_simulation {
 
     /* Of samples. */
     OZ_ARRAY(oz_emitter) emitters; /* by stream, then by their start */
-    oz_pulse pulse;
+    oz_symbol_shape pulse;
     oz_filter filter;
     double level; /* the noise's deviation, where 1 is full scale */
     atomic_uint_fast64_t clipped;

@@ -9,7 +9,7 @@
 #include "compute/cpu/transform.h"
 #include "core/window.h"
 
-#define STRIP ((size_t)16)
+#define STRIP OZ_DECHIRP_LINE /* so that the dechirp can take its lines */
 #define STRIP_FLOATS (2 * STRIP)
 #define PIECE_LINES ((size_t)32) /* unpacked at a time */
 #define SKEW ((size_t)8)         /* keeps a strip's results out of each other's cache sets */
@@ -195,7 +195,6 @@ OZ_INLINE void first_pass(void *context, size_t strip, unsigned worker)
     float *samples = oz_worker_memory(transform, worker);
     float *results = results_of(transform, layout, worker);
     unpack_strip(job, strip, job->dechirp ? results : samples);
-    _Static_assert(STRIP == OZ_DECHIRP_LINE, "a strip's lines are the dechirp's");
     if (job->dechirp)
         oz_dechirp_lines(*job->dechirp, job->first_frame + strip * STRIP, layout->width, true,
                          results, STRIP * layout->height, samples);

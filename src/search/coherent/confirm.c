@@ -40,13 +40,13 @@ static uint32_t bins_beside(const oz_grid *grid, oz_chirp chirp, int below)
     return path_of(grid, chirp, 0, below).bins + path_of(grid, chirp, 0, below + 1).bins;
 }
 
-static double greatest_rise(const oz_lap *lap, const oz_sighting *sighting)
+static double greatest_rise(const oz_lap *lap, const oz_chirp_sighting *sighting)
 {
     const double cells = fmax(fabs(sighting->chirp.slope), 1) * lap->tile->rows;
     return 1 + most_rise * (sighting->power - 1) / cells;
 }
 
-static bool confirm(const oz_lap *lap, oz_sighting *sighting, const float *sums)
+static bool confirm(const oz_lap *lap, oz_chirp_sighting *sighting, const float *sums)
 {
     const oz_grid *grid = lap->tile->grid;
     const uint32_t near_bins = bins_beside(grid, sighting->chirp, NEAR_BELOW);
@@ -71,7 +71,7 @@ static bool confirm(const oz_lap *lap, oz_sighting *sighting, const float *sums)
 }
 
 /* SUMS sums for each row of each sighting, to be freed. */
-static float *sum_beside(const oz_lap *lap, const oz_sighting *sightings, uint32_t count)
+static float *sum_beside(const oz_lap *lap, const oz_chirp_sighting *sightings, uint32_t count)
 {
     const oz_grid *grid = lap->tile->grid;
     oz_chirp *chirps = calloc(count, sizeof *chirps);
@@ -98,7 +98,7 @@ void oz_confirm_sightings(const oz_lap *lap, oz_sightings *sightings)
     const uint32_t batch = lap->tile->grid->chirps.batch;
     size_t kept = 0;
     for (size_t done = 0; done < sightings->count; done += batch) {
-        oz_sighting *some = sightings->items + done;
+        oz_chirp_sighting *some = sightings->items + done;
         const uint32_t count = (uint32_t)OZ_MIN(sightings->count - done, batch);
         float *sums = sum_beside(lap, some, count);
         for (size_t i = 0; sums && i < count; i++) {

@@ -15,13 +15,13 @@ enum {
 
 static const double bright_z = 4.75;
 
-static bool lasts(const oz_lap *lap, const oz_sighting *sighting)
+static bool lasts(const oz_lap *lap, const oz_chirp_sighting *sighting)
 {
     return sighting->rows >= fmin(OZ_TONE_SHARE * lap->rows, ENOUGH_ROWS);
 }
 
 /* A line at either limit is not lost to the error in its slope. */
-static bool is_in_range(const oz_lap *lap, const oz_sighting *sighting)
+static bool is_in_range(const oz_lap *lap, const oz_chirp_sighting *sighting)
 {
     const oz_chirp_rates *rates = &lap->tile->grid->chirps;
     const double slope = fabs(sighting->chirp.slope);
@@ -30,7 +30,7 @@ static bool is_in_range(const oz_lap *lap, const oz_sighting *sighting)
            slope < rates->high_slope + error;
 }
 
-static oz_candidate make_tone(const oz_lap *lap, const oz_sighting *sighting)
+static oz_candidate make_tone(const oz_lap *lap, const oz_chirp_sighting *sighting)
 {
     const oz_tile *tile = lap->tile;
     const oz_grid *grid = tile->grid;
@@ -66,7 +66,7 @@ static oz_candidates search_lap(const oz_lap *lap)
     oz_refine_sightings(lap, &sightings);
     size_t hits = 0;
     for (size_t i = 0; i < sightings.count; i++) {
-        const oz_sighting *seen = &sightings.items[i];
+        const oz_chirp_sighting *seen = &sightings.items[i];
         if (oz_is_hit(lap, seen) && lasts(lap, seen) && is_in_range(lap, seen))
             sightings.items[hits++] = *seen;
     }

@@ -18,7 +18,7 @@ static const double hopeful_share = 0.9;
 typedef struct {
     size_t index; /* among the sightings */
     oz_chirp estimate;
-    oz_sighting trials[TRIALS];
+    oz_chirp_sighting trials[TRIALS];
 } climb;
 
 typedef OZ_ARRAY(climb) climbs;
@@ -57,7 +57,7 @@ typedef struct {
 } bearing;
 
 /* `row` is NaN if no row counts. */
-static bearing take_bearing(const oz_sighting *trials, uint32_t first, uint32_t end)
+static bearing take_bearing(const oz_chirp_sighting *trials, uint32_t first, uint32_t end)
 {
     double sums[TRIALS] = {0};
     double middles = 0;
@@ -94,17 +94,17 @@ static double move_estimate(const oz_lap *lap, climb *state)
     return fmax(fabs(early.offset), fabs(late.offset));
 }
 
-static bool has_hope(const oz_lap *lap, const oz_sighting *sighting)
+static bool has_hope(const oz_lap *lap, const oz_chirp_sighting *sighting)
 {
     return sighting->rows > 0 && sighting->power / sighting->floor - 1 >
                                      hopeful_share * (oz_hit_bar(lap, sighting->rows) - 1);
 }
 
 /* Keeps the best trial in place of the sighting. False if the climb is over. */
-static bool conclude_round(const oz_lap *lap, climb *state, oz_sighting *sightings, size_t hits,
-                           bool is_first)
+static bool conclude_round(const oz_lap *lap, climb *state, oz_chirp_sighting *sightings,
+                           size_t hits, bool is_first)
 {
-    oz_sighting *best = &sightings[state->index];
+    oz_chirp_sighting *best = &sightings[state->index];
     for (size_t i = 0; i < TRIALS; i++) {
         oz_discount_crossings(lap, &state->trials[i], sightings, OZ_MIN(state->index, hits));
         if ((is_first && i == 0) || state->trials[i].log10_p < best->log10_p)
@@ -113,7 +113,7 @@ static bool conclude_round(const oz_lap *lap, climb *state, oz_sighting *sightin
     return has_hope(lap, best) && move_estimate(lap, state) > settled_move;
 }
 
-static bool may_be_in_range(const oz_lap *lap, const oz_sighting *sighting)
+static bool may_be_in_range(const oz_lap *lap, const oz_chirp_sighting *sighting)
 {
     const oz_chirp_rates *rates = &lap->tile->grid->chirps;
     const double slope = fabs(sighting->chirp.slope);
@@ -128,7 +128,7 @@ void oz_refine_sightings(const oz_lap *lap, oz_sightings *sightings)
     climbs open = {0};
     size_t hits = 0;
     for (size_t i = 0; i < sightings->count; i++) {
-        const oz_sighting *sighting = &sightings->items[i];
+        const oz_chirp_sighting *sighting = &sightings->items[i];
         hits = oz_is_hit(lap, sighting) ? i + 1 : hits;
         if (open.count < most && may_be_in_range(lap, sighting))
             oz_tile_allocated(lap->tile,

@@ -94,7 +94,7 @@ static void scan_batch(const oz_lap *lap, const path_fan *fan, const oz_chirp *c
         oz_chirp chirp = path_line(lap, fan, (uint32_t)choices[i]);
         chirp.bin += (int32_t)(index % columns) - oz_lap_margin(lap);
         chirp.slope += chirps[index / columns].slope;
-        const oz_sighting seen =
+        const oz_chirp_sighting seen =
             oz_make_sighting(lap, chirp, sums + i * lap->rows * OZ_PROBE_PATHS);
         if (oz_is_candidate(lap, &seen))
             oz_tile_allocated(lap->tile, OZ_APPEND(found, seen));

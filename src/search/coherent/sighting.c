@@ -38,7 +38,7 @@ float *oz_sum_probes(const oz_lap *lap, uint32_t rates, oz_paths *paths)
     return oz_sum_paths(lap->tile, &powers, paths);
 }
 
-static void add_up(oz_sighting *sighting, oz_row_run rows)
+static void add_up(oz_chirp_sighting *sighting, oz_row_run rows)
 {
     double sum = 0;
     sighting->rows = 0;
@@ -60,7 +60,7 @@ static double sidelobe_reach(const oz_lap *lap, double excess)
 }
 
 /* Rows that do not count are taken to have the mean power. */
-static oz_row_run find_presence(const oz_sighting *sighting, double shape)
+static oz_row_run find_presence(const oz_chirp_sighting *sighting, double shape)
 {
     const uint32_t first = sighting->visible.first;
     const uint32_t rows = sighting->visible.end - first;
@@ -84,7 +84,7 @@ static int compare_floats(const void *a, const void *b)
 }
 
 /* Leaves out the rows that are far too bright for the rest. True if there were any. */
-static bool discount_flashes(const oz_lap *lap, oz_sighting *sighting)
+static bool discount_flashes(const oz_lap *lap, oz_chirp_sighting *sighting)
 {
     const oz_row_run rows = sighting->present;
     float sorted[OZ_MOST_LAP_ROWS];
@@ -102,7 +102,7 @@ static bool discount_flashes(const oz_lap *lap, oz_sighting *sighting)
     return sorted[count - 1] > highest;
 }
 
-static void assess(const oz_lap *lap, oz_sighting *sighting)
+static void assess(const oz_lap *lap, oz_chirp_sighting *sighting)
 {
     const double shape = lap->tile->grid->noise.shape;
     do {
@@ -119,10 +119,10 @@ static bool is_hot(const oz_noise *noise, double power, double rows, uint32_t bi
     return power > 1 + hot_deviations / sqrt(oz_box_shape(noise, rows, bins));
 }
 
-oz_sighting oz_make_sighting(const oz_lap *lap, oz_chirp chirp, const float *sums)
+oz_chirp_sighting oz_make_sighting(const oz_lap *lap, oz_chirp chirp, const float *sums)
 {
     const oz_noise *noise = &lap->tile->grid->noise;
-    oz_sighting sighting = {.chirp = chirp, .floor = 1};
+    oz_chirp_sighting sighting = {.chirp = chirp, .floor = 1};
     double below = 0;
     double above = 0;
     double rows = 0;
@@ -149,7 +149,8 @@ oz_sighting oz_make_sighting(const oz_lap *lap, oz_chirp chirp, const float *sum
 }
 
 /* True if any row was left out. */
-static bool discount_crossing(const oz_lap *lap, oz_sighting *sighting, const oz_sighting *other)
+static bool discount_crossing(const oz_lap *lap, oz_chirp_sighting *sighting,
+                              const oz_chirp_sighting *other)
 {
     const oz_grid *grid = lap->tile->grid;
     const double period = grid->spec.length;
@@ -176,8 +177,8 @@ static bool discount_crossing(const oz_lap *lap, oz_sighting *sighting, const oz
     return changed;
 }
 
-void oz_discount_crossings(const oz_lap *lap, oz_sighting *sighting, const oz_sighting *stronger,
-                           size_t count)
+void oz_discount_crossings(const oz_lap *lap, oz_chirp_sighting *sighting,
+                           const oz_chirp_sighting *stronger, size_t count)
 {
     /* What is left may be so much weaker that more of the other line matters. */
     for (size_t i = 0; i < count && sighting->power > 1; i++) {
@@ -186,18 +187,18 @@ void oz_discount_crossings(const oz_lap *lap, oz_sighting *sighting, const oz_si
     }
 }
 
-static bool is_long_enough(const oz_lap *lap, const oz_sighting *sighting)
+static bool is_long_enough(const oz_lap *lap, const oz_chirp_sighting *sighting)
 {
     return sighting->rows >= OZ_MIN(lap->rows, (uint32_t)LEAST_ROWS);
 }
 
-bool oz_is_hit(const oz_lap *lap, const oz_sighting *sighting)
+bool oz_is_hit(const oz_lap *lap, const oz_chirp_sighting *sighting)
 {
     return is_long_enough(lap, sighting) &&
            sighting->power > sighting->floor * oz_hit_bar(lap, sighting->rows);
 }
 
-bool oz_is_candidate(const oz_lap *lap, const oz_sighting *sighting)
+bool oz_is_candidate(const oz_lap *lap, const oz_chirp_sighting *sighting)
 {
     return is_long_enough(lap, sighting) &&
            sighting->power > sighting->floor * oz_candidate_bar(lap, sighting->rows);
@@ -205,8 +206,8 @@ bool oz_is_candidate(const oz_lap *lap, const oz_sighting *sighting)
 
 static int compare_sightings(const void *a, const void *b)
 {
-    const oz_sighting *x = a;
-    const oz_sighting *y = b;
+    const oz_chirp_sighting *x = a;
+    const oz_chirp_sighting *y = b;
     if (x->log10_p != y->log10_p)
         return OZ_COMPARE(x->log10_p, y->log10_p);
     return x->chirp.bin != y->chirp.bin ? OZ_COMPARE(x->chirp.bin, y->chirp.bin)
