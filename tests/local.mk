@@ -14,7 +14,8 @@ libtestsupport_la_CFLAGS = $(TEST_CFLAGS)
 AM_TESTS_ENVIRONMENT = \
 	: "$${OZMA_TEST_DATA:=$(abs_top_srcdir)/../shared/data}"; export OZMA_TEST_DATA; \
 	export OZMA_SOURCE_DIR='$(abs_top_srcdir)' OZMA_PROGRAM='$(abs_top_builddir)/ozma'; \
-	export OZMA_CACHE_DIR=off ASAN_OPTIONS="intercept_tls_get_addr=0:$$ASAN_OPTIONS"; \
+	export OZMA_CACHE_DIR=off CK_EXCLUDE_TAGS="oclgrind $$CK_EXCLUDE_TAGS"; \
+	export ASAN_OPTIONS="intercept_tls_get_addr=0:$$ASAN_OPTIONS"; \
 	export LSAN_OPTIONS="suppressions='$(abs_top_srcdir)/tests/compute/opencl_leaks.supp':print_suppressions=0:$$LSAN_OPTIONS";
 
 include tests/core/local.mk

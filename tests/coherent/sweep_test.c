@@ -16,6 +16,7 @@ static const stack_case cases[] = {
 };
 
 enum {
+    TINY_CASES = 4,
     FIRST_ROW = 3,
     BRIGHT = 12
 };
@@ -154,13 +155,24 @@ static void check_best_paths(oz_backend *backend, stack_case size)
     }
 }
 
-START_TEST(sweeps_like_the_reference)
+static void check_cases(size_t count)
 {
     oz_backend *backend = test_open();
-    for (size_t i = 0; backend && i < OZ_COUNT(cases); i++) {
+    for (size_t i = 0; backend && i < count; i++) {
         check_flatten(backend, cases[i]);
         check_best_paths(backend, cases[i]);
     }
+}
+
+START_TEST(sweeps_like_the_reference)
+{
+    check_cases(OZ_COUNT(cases));
+}
+END_TEST
+
+START_TEST(sweeps_like_the_reference_when_tiny)
+{
+    check_cases(TINY_CASES);
 }
 END_TEST
 
@@ -169,5 +181,7 @@ void oz_test_suites(SRunner *runner)
     Suite *suite = suite_create("sweep");
     for (test_device device = 0; device < TEST_DEVICES; device++)
         tcase_add_test(test_device_case(suite, device), sweeps_like_the_reference);
+    tcase_add_test(test_device_case(suite, TEST_OCLGRIND_SMALL),
+                   sweeps_like_the_reference_when_tiny);
     srunner_add_suite(runner, suite);
 }

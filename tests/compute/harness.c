@@ -76,6 +76,8 @@ TCase *test_device_case(Suite *suite, test_device device)
     tcase_add_checked_fixture(tcase, devices[device].setup, teardown);
     if (device >= TEST_OCLGRIND)
         tcase_set_tags(tcase, "oclgrind");
+    else if (device == TEST_OPENCL)
+        tcase_set_tags(tcase, "heavy");
     return tcase;
 }
 

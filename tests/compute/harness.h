@@ -14,8 +14,8 @@
 
 typedef enum {
     TEST_NATIVE,
-    TEST_PORTABLE, /* native, without AVX2 */
-    TEST_OPENCL,
+    TEST_PORTABLE,     /* native, without AVX2 */
+    TEST_OPENCL,       /* has the tag "heavy": see .ci/run */
     TEST_OPENCL_SMALL, /* under the limits of a small device */
     TEST_DEVICES,
     /* The last two again, for cases that suit an interpreter. These have the tag "oclgrind", and

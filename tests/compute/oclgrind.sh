@@ -1,10 +1,15 @@
 #!/bin/sh
 # Runs the cases that are tagged "oclgrind" on Oclgrind, which reports data races and accesses out of
-# bounds. They are those of check_compute, unless another program is named.
+# bounds.
 set -eu
 
 if ! command -v oclgrind >/dev/null; then
     echo "SKIPPED: oclgrind is not installed"
+    exit 77
+fi
+
+if grep -q __asan_init tests/check_compute; then
+    echo "SKIPPED: under AddressSanitizer, Oclgrind takes minutes for each case"
     exit 77
 fi
 
@@ -14,13 +19,13 @@ trap 'rm -rf "$folder"' EXIT
 # With no other driver in sight, the cases run on Oclgrind or not at all.
 export OCL_ICD_VENDORS="$folder"
 unset OCL_ICD_FILENAMES CK_RUN_CASE CK_EXCLUDE_TAGS
-# Oclgrind is preloaded, and so comes before AddressSanitizer's library.
-export ASAN_OPTIONS="${ASAN_OPTIONS:-}:verify_asan_link_order=0"
 
 status=0
-CK_INCLUDE_TAGS=oclgrind oclgrind --data-races --check-api --max-errors 10 \
-    --global-mem-size $((1 << 30)) --local-mem-size 49152 \
-    "${1:-tests/check_compute}" >"$folder/results" 2>"$folder/reports" || status=1
+for area in compute coherent detectors; do
+    CK_INCLUDE_TAGS=oclgrind oclgrind --data-races --check-api --max-errors 10 \
+        --global-mem-size $((1 << 30)) --local-mem-size 49152 \
+        "tests/check_$area" >>"$folder/results" 2>>"$folder/reports" || status=1
+done
 cat "$folder/results" "$folder/reports"
 
 # Oclgrind's reports do not change the exit status. Its compiler counts its warnings in the same place.

@@ -1,6 +1,5 @@
 check_PROGRAMS += tests/check_detectors
-TESTS += tests/check_detectors tests/detectors/oclgrind.sh
-EXTRA_DIST += tests/detectors/oclgrind.sh
+TESTS += tests/check_detectors
 tests_check_detectors_SOURCES = \
 	tests/compute/harness.c tests/compute/harness.h \
 	tests/detectors/field.c tests/detectors/field.h \

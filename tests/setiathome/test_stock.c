@@ -6,18 +6,10 @@
 
 #define CLOSE 1e-3
 
-/* The first two are the quickest on PoCL. */
-#define QUICK_UNITS 2
 static const char *const tiny_units[] = {
     "t3_high_2bit",     "t8_overflow_triplets", "s1_synth_8bit", "s2_synth_8bit_binary",
     "t1_mid_4bit",      "t2_mid_widechirp",     "t6_overflow",   "t4_vlar_2bit",
     "t5_gbt_widechirp", "t7_stock_thresholds"};
-
-#ifdef __SANITIZE_ADDRESS__
-#define IS_SANITIZED true
-#else
-#define IS_SANITIZED false
-#endif
 
 static void fail_with(void *context, const char *difference)
 {
@@ -93,11 +85,6 @@ static void check_unit(ozma_device *device, const char *name)
 
 static void check_tiny_unit(const char *id, const char *name)
 {
-    if (IS_SANITIZED) {
-        puts("SKIPPED: sanitizers make real units fifty times slower; use an ordinary build");
-        fflush(stdout);
-        return;
-    }
     ozma_device *device = open_device(id, 2);
     if (device)
         check_unit(device, name);
@@ -116,13 +103,19 @@ START_TEST(a_tiny_unit_matches_on_opencl)
 }
 END_TEST
 
+/* Sanitizers make real units fifty times slower. */
+static TCase *heavy_case(Suite *suite, const char *name)
+{
+    TCase *tcase = test_case(suite, name);
+    tcase_set_tags(tcase, "heavy");
+    return tcase;
+}
+
 Suite *stock_suite(void)
 {
     Suite *suite = suite_create("stock");
     const int count = OZ_COUNT(tiny_units);
-    tcase_add_loop_test(test_case(suite, "cpu"), a_tiny_unit_matches_on_the_cpu, 0, count);
-    tcase_add_loop_test(test_case(suite, "opencl"), a_tiny_unit_matches_on_opencl, 0, QUICK_UNITS);
-    tcase_add_loop_test(test_case(suite, "opencl-rest"), a_tiny_unit_matches_on_opencl, QUICK_UNITS,
-                        count);
+    tcase_add_loop_test(heavy_case(suite, "cpu"), a_tiny_unit_matches_on_the_cpu, 0, count);
+    tcase_add_loop_test(heavy_case(suite, "opencl"), a_tiny_unit_matches_on_opencl, 0, count);
     return suite;
 }
