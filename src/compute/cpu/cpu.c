@@ -8,9 +8,10 @@
 
 #define MAX_THREADS 1024U
 
-/* A block should still be in a core's own cache when it is transformed, and give each thread
- * several tasks. */
-#define BLOCK_BYTES_PER_THREAD (OZ_MIB / 2)
+/* One thread gains from a block that is still in its core's own cache when it is transformed.
+ * Several lose more than that by waiting for each other at the end of every block. */
+#define LONE_BLOCK_BYTES (OZ_MIB / 2)
+#define BLOCK_BYTES_PER_THREAD (2 * OZ_MIB)
 #define MAX_BLOCK_BYTES (64 * OZ_MIB)
 
 static bool may_use_avx2(void)
@@ -65,7 +66,9 @@ ozma_status oz_cpu_open(const ozma_device_options *options, oz_backend **backend
     /* The rest is left to the system and to the file's pages. */
     uint64_t limit =
         options->memory ? OZ_MIN(options->memory, info.memory_bytes) : info.memory_bytes / 4 * 3;
-    size_t block_bytes = OZ_MIN(info.compute_units * BLOCK_BYTES_PER_THREAD, MAX_BLOCK_BYTES);
+    size_t block_bytes = info.compute_units == 1
+                             ? LONE_BLOCK_BYTES
+                             : OZ_MIN(info.compute_units * BLOCK_BYTES_PER_THREAD, MAX_BLOCK_BYTES);
     *cpu = (oz_cpu){.backend = {.memory = &oz_cpu_memory_ops,
                                 .spectra = &oz_cpu_spectra_ops,
                                 .sweep = &oz_cpu_sweep_ops,
