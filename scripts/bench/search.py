@@ -18,6 +18,7 @@ from pathlib import Path
 
 from timing import (
     GIB,
+    SEARCH_STAGES,
     Failure,
     Run,
     describe_seconds,
@@ -82,8 +83,8 @@ def gpu_part(options: argparse.Namespace, long: Path, short: Path) -> None:
     print(f"Floor (threads, MiB a piece, queues: {', '.join(floor[2:])}) on", end=" ")
     print(f"{runs[FLOOR][-1].output.strip()}.\nSearch on {stats[GPU_CASES[0]]['device']}.")
     print(f"Wall time is the median of {options.repeats}; stages come from a run of their own.\n")
-    stages = list(stats[GPU_CASES[0]]["stage_seconds"])
-    header = ["FFT", "average", "wall s", "x floor", "bytes back", "hits", *stages]
+
+    header = ["FFT", "average", "wall s", "x floor", "bytes back", "hits", *SEARCH_STAGES]
     rows: list[list[object]] = [["floor", "", describe_seconds(runs[FLOOR])]]
     rows[0] += [""] * (len(header) - len(rows[0]))
     rows += [
@@ -93,7 +94,7 @@ def gpu_part(options: argparse.Namespace, long: Path, short: Path) -> None:
             f"{median_seconds(runs[case]) / median_seconds(runs[FLOOR]):.2f}",
             f"{stats[case]['bytes_from_device'] / long.stat().st_size:.4%}",
             stats[case]["hits"],
-            *(f"{stats[case]['stage_seconds'][stage]:.3f}" for stage in stages),
+            *(f"{stats[case]['stage_seconds'][stage]:.3f}" for stage in SEARCH_STAGES),
         ]
         for case in GPU_CASES
     ]

@@ -24,6 +24,7 @@ from typing import NamedTuple, Optional
 import filterbank
 from timing import (
     GIB,
+    SEARCH_STAGES,
     Failure,
     Run,
     describe_seconds,
@@ -169,13 +170,13 @@ class Bench:
         first = next(iter(stats.values()))
         print(f"Stages in seconds, from a run of their own on {first['device']}:\n")
         print_table(
-            ["job", "all", "search", *first["stage_seconds"], "device MiB"],
+            ["job", "all", "search", *SEARCH_STAGES, "device MiB"],
             [
                 [
                     name,
                     f"{facts['seconds']:.3f}",
                     f"{facts['search_seconds']:.3f}",
-                    *(f"{seconds:.3f}" for seconds in facts["stage_seconds"].values()),
+                    *(f"{facts['stage_seconds'][stage]:.3f}" for stage in SEARCH_STAGES),
                     facts["peak_device_bytes"] >> 20,
                 ]
                 for name, facts in stats.items()

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Optional, TypeVar
 
 GIB = 1 << 30
+SEARCH_STAGES = ["load", "spectra", "level", "detect"]
 LIMIT_S = 3600
 
 Key = TypeVar("Key", bound=Hashable)

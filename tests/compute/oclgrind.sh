@@ -17,7 +17,7 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 
 # With no other driver in sight, the cases run on Oclgrind or not at all.
-export OCL_ICD_VENDORS="$folder"
+export OCL_ICD_VENDORS="$folder" OZMA_CACHE_DIR="$folder/cache"
 unset OCL_ICD_FILENAMES CK_RUN_CASE CK_EXCLUDE_TAGS
 
 status=0

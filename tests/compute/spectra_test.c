@@ -294,11 +294,11 @@ START_TEST(writes_only_its_own_rows)
     ck_assert_mem_eq(got + row_bytes, all + 3 * row_bytes, row_bytes);
 }
 
-/* An interpreter takes the tiny ones. */
+/* An interpreter takes the tiny one. */
 static const scene_shape dechirped_shapes[] = {
-    {"ri8", 64, 35, 2, 3},
     {"ci8", 13, 3, 4, 2, HARRIS, SUMMED_VOLTAGES},
-#define TINY_DECHIRPED_SHAPES 2
+#define TINY_DECHIRPED_SHAPES 1
+    {"ri8", 64, 35, 2, 3},
     {"cf32_le", 1 << 14, 1, 2, 1, RECT},
     {"cu8", 1 << 18, 1, 2},
 };
