@@ -51,7 +51,7 @@ class Formats(ProgramTest):
         self.assertAlmostEqual(float(burst[3]), BURST_HZ, delta=BIN_HZ / 2)
         self.assertAlmostEqual(float(tone[3]), TONE_HZ, delta=BIN_HZ / 2)
         self.assertRegex(err, r"Covered: +-16\.\d+ kHz to 16\.\d+ kHz, from 0 to 8 s")
-        self.assertRegex(err, r"power [\d.]+ \(spike\), [\d.]+ \(tone\)")
+        self.assertRegex(err, r"power [\d.]+ \(spike\), [\d.]+ \(steady tone\)")
         self.assertRegex(err, r"Found: +2 hits")
         self.assertNotIn("\r", err)
 
