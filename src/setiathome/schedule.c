@@ -7,6 +7,7 @@
 #include "setiathome/tails.h"
 
 #define MOST_PAIRS 4000000 /* twenty production units */
+#define MOST_FOLDING 1e15  /* points times their segment's length: sixty production units */
 #define MOST_OVERLAPS 16   /* segments that hold one point */
 #define LEAST_FOLDED 6U    /* points, for a period of one */
 
@@ -161,17 +162,23 @@ ozma_status oz_schedule_make(oz_schedule *schedule, const oz_unit_settings *s, c
     const char *fault = schedule->used_lengths ? NULL : "no FFT length has a <chirp_limit>";
     double most_pairs = 0;
     double most_steps = 0;
+    double folding = 0;
     for (unsigned place = 0; place < OZ_UNIT_LENGTHS && !fault; place++) {
         const oz_unit_length *length = &schedule->lengths[place];
         if (!length->length)
             continue;
         fault = find_fault(s, length);
-        most_pairs += 2 * s->chirp_limits[place] / length->rate_step + 3;
+        const double pairs = 2 * s->chirp_limits[place] / length->rate_step + 3;
+        most_pairs += pairs;
+        if (length->kinds & OZMA_PULSE)
+            folding += pairs * length->length * length->segments * length->points * length->points;
         most_steps += s->chirp_limits[place] / schedule->grid_step;
     }
     if (!fault && !(most_pairs <= MOST_PAIRS && most_steps < INT32_MAX / 2.0))
         fault = "<chirp_limit> and <chirp_resolution> ask for more than 4 million pairs, or for "
                 "too fine a grid of rates";
+    if (!fault && folding > MOST_FOLDING)
+        fault = "<chirp_limit> and <chirp_resolution> ask for weeks of pulse folding";
     if (fault)
         return oz_fail(error, OZMA_ERROR_INPUT, "%s: %s", path, fault);
     schedule->pairs = calloc((size_t)most_pairs + 1, sizeof *schedule->pairs);

@@ -172,6 +172,18 @@ class Units(ProgramTest):
         words = (self.UNIT, "--format", "sah", "-o", "/dev/full")
         self.assertIn("No space left", self.ozma("search", *CPU, *words, status=1)[1])
 
+    def test_weeks_of_folding_are_refused(self):
+        text = (TINY / "t7_stock_thresholds.wu").read_bytes()
+        for tag, value in [
+            (b"<true_angle_range>", b"0.001"),
+            (b"<analysis_fft_lengths>", b"32"),
+            (b"<chirp_limit>", b"100"),
+            (b"<chirp_resolution>", b"0.00002"),
+        ]:
+            text = re.sub(tag + rb"[^<]*", tag + value, text)
+        (self.folder / "long").write_bytes(text)
+        self.assertIn("weeks of pulse folding", self.ozma("info", "long", status=1)[1])
+
     def test_a_cut_unit_leaves_no_result(self):
         (self.folder / "cut").write_bytes((self.folder / self.UNIT).read_bytes()[:200000])
         said = self.ozma("search", *CPU, "cut", "-o", "cut.sah", status=1)[1]
