@@ -69,6 +69,12 @@ kernel void smooth_ranks(global const float *restrict ranked, uint bins,
     level[bin] = as_level(ranked[bin] > 2.0f * median ? ranked[bin] : median);
 }
 
+/* part * bins / parts, without the slow division of 64 bits. */
+uint part_start(uint part, uint parts, uint bins)
+{
+    return part * (bins / parts) + part * (bins % parts) / parts;
+}
+
 /* A team of `team` work-items, a power of two, sums one part of one group of rows. */
 kernel void row_means(MATRIX_PARAMETERS, uint group_rows, uint parts, uint count, uint team,
                       local float *sums, global float *restrict means)
@@ -78,13 +84,22 @@ kernel void row_means(MATRIX_PARAMETERS, uint group_rows, uint parts, uint count
     const uint member = item % team;
     const uint at = get_group_id(0) * (get_local_size(0) / team) + item / team;
     const uint first_row = at / parts * group_rows;
-    const uint low = (ulong)(at % parts) * m.bins / parts;
-    const uint width = (ulong)(at % parts + 1) * m.bins / parts - low;
+    const uint low = part_start(at % parts, parts, m.bins);
+    const uint width = part_start(at % parts + 1, parts, m.bins) - low;
     const uint cells = at < count ? min(group_rows, m.rows - first_row) * width : 0;
     const uint origin = first_row * m.bins + low;
 
     float sum = 0.0f;
-    if (group_rows == 1) {
+    if (m.bins % (4 * parts) == 0) {
+        float4 four_sums = 0.0f;
+#pragma unroll 4
+        for (uint i = 4 * member; i < cells; i += 4 * team) {
+            const uint row = group_rows == 1 ? 0 : i / width, bin = i - row * width;
+            four_sums +=
+                four_at(m.values, origin + row * m.bins + bin) / four_levels(&m, low + bin);
+        }
+        sum = (four_sums.x + four_sums.y) + (four_sums.z + four_sums.w);
+    } else if (group_rows == 1) {
 #pragma unroll 4
         for (uint i = member; i < cells; i += team)
             sum += m.values[origin + i] / bin_level(&m, low + i);

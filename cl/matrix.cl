@@ -27,6 +27,17 @@ float bin_level(const matrix *m, uint bin)
     return m->level ? m->level[bin] : 1.0f;
 }
 
+/* For these two, the place is a multiple of four. */
+float4 four_at(global const float *values, uint index)
+{
+    return *(global const float4 *)(values + index);
+}
+
+float4 four_levels(const matrix *m, uint bin)
+{
+    return m->level ? four_at(m->level, bin) : (float4)1.0f;
+}
+
 float power_of(float value, float gain, float level)
 {
     return gain == 0.0f ? 0.0f : value / (gain * level);

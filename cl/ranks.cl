@@ -10,21 +10,40 @@ uint mirrored(int bin, uint bins)
     return phase < bins ? phase : period - phase;
 }
 
-/* Fixed indices keep `values` in registers: the value of a rank is the highest that has at most
- * that many below it. No value is NaN or negative. */
+/* Batcher's odd-even merge sort: whether, in merging runs of `run`, `at` meets at + step. */
+bool meets(int at, int run, int step)
+{
+    return step <= run && at / step % 2 == (step < run) &&
+           at / (2 * run) == (at + step) / (2 * run);
+}
+
+/* Sorts up to 32 values, none of them NaN, by a network: its fixed indices keep them in registers,
+ * and for a fixed rank the compiler drops the rest of it. */
 /* clang-format off */
 #define DEFINE_RANK(name, COUNT)                                    \
     float name(const float *values, uint rank)                      \
     {                                                               \
-        float found = 0.0f;                                         \
+        float sorted[COUNT];                                        \
         _Pragma("unroll")                                           \
-        for (int i = 0; i < COUNT; i++) {                           \
-            uint below = 0;                                         \
+        for (int i = 0; i < COUNT; i++)                             \
+            sorted[i] = values[i];                                  \
+        _Pragma("unroll")                                           \
+        for (int pass = 0; pass < 25; pass++) {                     \
+            const int run = 1 << pass / 5, step = 16 >> pass % 5;   \
             _Pragma("unroll")                                       \
-            for (int j = 0; j < COUNT; j++)                         \
-                below += values[j] < values[i];                     \
-            found = below <= rank ? fmax(found, values[i]) : found; \
+            for (int i = 0; i < COUNT; i++) {                       \
+                const int j = i + step;                             \
+                if (run < COUNT && j < COUNT && meets(i, run, step)) { \
+                    const float low = fmin(sorted[i], sorted[j]);   \
+                    sorted[j] = fmax(sorted[i], sorted[j]);         \
+                    sorted[i] = low;                                \
+                }                                                   \
+            }                                                       \
         }                                                           \
+        float found = sorted[0];                                    \
+        _Pragma("unroll")                                           \
+        for (int i = 1; i < COUNT; i++)                             \
+            found = i == rank ? sorted[i] : found;                  \
         return found;                                               \
     }
 /* clang-format on */

@@ -63,14 +63,18 @@ INLINE size_t spectrum_start(uint spectrum, uint length)
 }
 
 /* The bits of I and Q; the second is 0 for a real sample. */
-INLINE stored_pair read_bits(global const stored_sample *samples, size_t frame)
+INLINE stored_pair bits_of(stored_sample sample)
 {
-    stored_sample sample = samples[frame * CHANNELS];
 #if IS_COMPLEX
     return (stored_pair)(plain_value(sample.x), plain_value(sample.y));
 #else
     return (stored_pair)(plain_value(sample), (stored_value)0);
 #endif
+}
+
+INLINE stored_pair read_bits(global const stored_sample *samples, size_t frame)
+{
+    return bits_of(samples[frame * CHANNELS]);
 }
 
 #if IS_FLOAT

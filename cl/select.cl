@@ -24,9 +24,9 @@ four_cells load_aligned_cells(const matrix *m, global const float *bars, uint in
     uint row = index / m->bins;
     uint bin = index - row * m->bins;
     float gain = row_gain(m, row);
-    float4 value = *(global const float4 *)(m->values + index);
-    float4 level = m->level ? *(global const float4 *)(m->level + bin) : (float4)1.0f;
-    float4 bar = *(global const float4 *)(bars + bin);
+    float4 value = four_at(m->values, index);
+    float4 level = four_levels(m, bin);
+    float4 bar = four_at(bars, bin);
     four_cells cells = {{power_of(value.x, gain, level.x), power_of(value.y, gain, level.y),
                          power_of(value.z, gain, level.z), power_of(value.w, gain, level.w)},
                         {bar.x, bar.y, bar.z, bar.w}};
@@ -119,23 +119,44 @@ tally join_tallies(tally own, local uint *shared)
     return all;
 }
 
+/* Returns whether a cell is above its bar. */
+bool note_strongest(record *strongest, const four_cells *cells, uint index)
+{
+    bool is_above = false;
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        is_above |= cells->power[i] > cells->bar[i];
+        if (cells->power[i] > strongest->power && cells->bar[i] < INFINITY)
+            *strongest = (record){index + i, cells->power[i]};
+    }
+    return is_above;
+}
+
 kernel void tally_chunks(MATRIX_PARAMETERS, global const float *restrict bars, uint peaks_only,
                          global uint *restrict counts, global record *restrict strongest)
 {
     local uint shared[3];
     const matrix m = MATRIX;
+    const uint start = chunk_start() + 4 * get_local_id(0);
     const uint end = chunk_end(&m), stride = 4 * get_local_size(0);
     tally own = {0, {0, 0.0f}};
-    for (uint index = chunk_start() + 4 * get_local_id(0); index < end; index += stride) {
+    bool has_any = false;
+    /* A first look has no branches, so that several reads are under way at once. */
+    if (m.bins % 4 == 0) {
+#pragma unroll 4
+        for (uint index = start; index < end; index += stride) {
+            four_cells cells = load_aligned_cells(&m, bars, index);
+            has_any |= note_strongest(&own.strongest, &cells, index);
+        }
+    } else {
+        for (uint index = start; index < end; index += stride) {
+            four_cells cells = load_any_cells(&m, bars, index);
+            has_any |= note_strongest(&own.strongest, &cells, index);
+        }
+    }
+    for (uint index = start; has_any && index < end; index += stride) {
         four_cells cells = load_cells(&m, bars, index);
         own.count += popcount(selected_cells(&m, &cells, index, peaks_only));
-#pragma unroll
-        for (int i = 0; i < 4; i++) {
-            if (cells.power[i] > own.strongest.power && cells.bar[i] < INFINITY) {
-                own.strongest.index = index + i;
-                own.strongest.power = cells.power[i];
-            }
-        }
     }
     tally chunk = join_tallies(own, shared);
     if (get_local_id(0) == 0) {

@@ -11,22 +11,44 @@ enum {
     FIELDS = 4
 }; /* of an oz_row_health */
 
-/* Looks at up to ITEM_SAMPLES samples from `start` on, `step` apart. */
-INLINE uint3 inspect(global const stored_sample *spectrum, uint length, uint start, uint step)
+/* What one wide read brings. */
+#define RUN_SAMPLES (16 / (uint)sizeof(stored_sample))
+typedef union {
+    uint4 words;
+    stored_sample samples[RUN_SAMPLES];
+} sample_run;
+
+typedef struct {
+    stored_pair first, changes;
+    uint clipped, invalid;
+} findings;
+
+INLINE void inspect(findings *found, stored_pair bits)
 {
-    uint count = start < length ? min((length - start + step - 1) / step, (uint)ITEM_SAMPLES) : 0;
-    stored_pair first = read_bits(spectrum, 0);
-    stored_pair changes = 0;
-    uint clipped = 0;
-    uint invalid = 0;
+    found->clipped += is_clipped(bits.x) + (IS_COMPLEX && is_clipped(bits.y));
+    found->invalid += is_invalid(bits.x) + (IS_COMPLEX && is_invalid(bits.y));
+    found->changes |= bits ^ found->first;
+}
+
+/* One item's share of the samples from `start` to `end`. */
+INLINE uint3 inspect_chunk(global const stored_sample *spectrum, uint start, uint end, uint member,
+                           uint team_size, bool has_runs)
+{
+    findings found = {read_bits(spectrum, 0), 0, 0, 0};
+    if (has_runs) {
+#pragma unroll 4
+        for (uint at = start + member * RUN_SAMPLES; at < end; at += team_size * RUN_SAMPLES) {
+            const sample_run run = {*(global const uint4 *)(spectrum + at)};
+#pragma unroll
+            for (uint i = 0; i < RUN_SAMPLES; i++)
+                inspect(&found, bits_of(run.samples[i]));
+        }
+    } else {
 #pragma unroll 8
-    for (uint i = 0; i < count; i++) {
-        stored_pair bits = read_bits(spectrum, start + i * step);
-        clipped += is_clipped(bits.x) + (IS_COMPLEX && is_clipped(bits.y));
-        invalid += is_invalid(bits.x) + (IS_COMPLEX && is_invalid(bits.y));
-        changes |= bits ^ first;
+        for (uint at = start + member; at < end; at += team_size)
+            inspect(&found, read_bits(spectrum, at));
     }
-    return (uint3)(clipped, invalid, changes.x || changes.y);
+    return (uint3)(found.clipped, found.invalid, found.changes.x || found.changes.y);
 }
 
 /* Atomics work on one address space, which a function would have to name. */
@@ -57,8 +79,10 @@ kernel void survey(global const stored_sample *samples, ulong first_sample, uint
     uint spectrum = chunk / spectrum_chunks;
     if (spectrum < spectra) {
         uint start = (chunk - spectrum * spectrum_chunks) * team_size * ITEM_SAMPLES;
-        uint3 found = inspect(samples + first_sample + spectrum_start(spectrum, length), length,
-                              start + (id & (team_size - 1)), team_size);
+        bool has_runs = CHANNELS == 1 && (first_sample | length) % RUN_SAMPLES == 0;
+        uint3 found = inspect_chunk(samples + first_sample + spectrum_start(spectrum, length),
+                                    start, min(start + team_size * ITEM_SAMPLES, length),
+                                    id & (team_size - 1), team_size, has_runs);
         ADD_HEALTH(tallies + FIELDS * ((first + spectrum) / average - group_row), found);
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -54,8 +54,8 @@ static void row_means(oz_backend *backend, const oz_matrix *matrix, oz_grouping 
     oz_cl_kernel *kernel = kernel_named(cl, "row_means");
     const uint32_t count = OZ_CEIL_DIV(matrix->rows, grouping.group_rows) * grouping.parts;
     const size_t cells = (size_t)grouping.group_rows * (matrix->bins / grouping.parts);
-    const size_t team = oz_cl_group_size(kernel, OZ_CLAMP(cells / 8, (size_t)1, (size_t)1024));
-    const size_t size = oz_cl_group_size(kernel, OZ_MAX(team, (size_t)256));
+    const size_t team = oz_cl_group_size(kernel, OZ_CLAMP(cells / 32, (size_t)1, (size_t)256));
+    const size_t size = oz_cl_group_size(kernel, 256);
     OZ_CL_LAUNCH(cl, kernel, oz_cl_groups(OZ_CEIL_DIV(count, size / team), size),
                  OZ_CL_MATRIX(matrix), oz_cl_uint(grouping.group_rows), oz_cl_uint(grouping.parts),
                  oz_cl_uint(count), oz_cl_uint((uint32_t)team), oz_cl_local(size * sizeof(float)),

@@ -10,7 +10,7 @@
 #define MOST_BATCH_POINTS (UINT32_C(1) << 28) /* keeps launches short, and counts in 32 bits */
 #define MOST_BATCH_RATES \
     32768U /* some devices count groups in 16 bits, but for the first dimension */
-#define SURVEY_ITEM_SAMPLES 32U
+#define SURVEY_ITEM_SAMPLES 64U
 
 struct oz_transform {
     oz_transform_spec spec;
