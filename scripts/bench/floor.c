@@ -11,6 +11,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -19,6 +21,7 @@ enum {
     MAX_DEVICES = 64,
     MAX_THREADS = 256,
     MAX_PIECE_MIB = 256,
+    HUGE_PAGE = 2 << 20,
     RING = 2
 };
 
@@ -82,10 +85,20 @@ static cl_device_id best_device(cl_device_type type)
     return best;
 }
 
-static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes)
+/* The quickest memory to pin. */
+static void *huge_pages(size_t bytes)
+{
+    void *pages = aligned_alloc(HUGE_PAGE, bytes);
+    if (!pages)
+        fail("aligned_alloc", "out of memory");
+    madvise(pages, bytes, MADV_HUGEPAGE);
+    return memset(pages, 0, bytes);
+}
+
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void *pages)
 {
     cl_int status;
-    cl_mem buffer = clCreateBuffer(context, flags, bytes, NULL, &status);
+    cl_mem buffer = clCreateBuffer(context, flags, bytes, pages, &status);
     require(status, "clCreateBuffer");
     return buffer;
 }
@@ -105,8 +118,9 @@ static void *read_and_upload(void *argument)
     const reader *self = argument;
     transfer *shared = self->shared;
     size_t piece = shared->piece_bytes;
-    cl_mem on_device = create_buffer(shared->context, CL_MEM_READ_ONLY, RING * piece);
-    cl_mem pinned = create_buffer(shared->context, CL_MEM_ALLOC_HOST_PTR, RING * piece);
+    cl_mem on_device = create_buffer(shared->context, CL_MEM_READ_ONLY, RING * piece, NULL);
+    cl_mem pinned =
+        create_buffer(shared->context, CL_MEM_USE_HOST_PTR, RING * piece, huge_pages(RING * piece));
     cl_int status;
     char *ring = clEnqueueMapBuffer(self->queue, pinned, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
                                     RING * piece, 0, NULL, NULL, &status);

@@ -25,6 +25,7 @@ libcore_la_SOURCES += \
 	src/core/numbers.h \
 	src/core/options_json.c src/core/options_json.h \
 	src/core/order.h \
+	src/core/pages.c src/core/pages.h \
 	src/core/parse.c src/core/parse.h \
 	src/core/path.c src/core/path.h \
 	src/core/pool.c src/core/pool.h \

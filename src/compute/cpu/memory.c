@@ -2,36 +2,23 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "compute/cpu/cpu.h"
 #include "core/clock.h"
 #include "core/error.h"
 #include "core/numbers.h"
+#include "core/pages.h"
 
 #define CACHE_LINE 64
-#define HUGE_PAGE (2 * OZ_MIB)
 #define LOAD_PIECE ((size_t)256 * 1024)
-
-static void *allocate_aligned(size_t bytes)
-{
-    void *data = NULL;
-    bool huge = bytes >= HUGE_PAGE;
-    if (posix_memalign(&data, huge ? HUGE_PAGE : CACHE_LINE, OZ_MAX(bytes, 1)) != 0)
-        return NULL;
-#ifdef MADV_HUGEPAGE
-    if (huge)
-        madvise(data, bytes - bytes % HUGE_PAGE, MADV_HUGEPAGE);
-#endif
-    return data;
-}
 
 static oz_buffer *allocate(oz_backend *backend, size_t bytes)
 {
     if (oz_cpu_failed(backend))
         return NULL;
     oz_cpu_buffer *buffer = malloc(sizeof *buffer);
-    void *data = buffer && bytes <= backend->largest_buffer ? allocate_aligned(bytes) : NULL;
+    void *data =
+        buffer && bytes <= backend->largest_buffer ? oz_allocate_bulk(bytes, CACHE_LINE) : NULL;
     if (!data) {
         free(buffer);
         oz_set_error(&backend->error, OZMA_ERROR_MEMORY, "cannot allocate %zu bytes", bytes);
