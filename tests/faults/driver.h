@@ -24,6 +24,8 @@ typedef struct {
     _Atomic int references;
     size_t bytes;
     void *mapping;
+    void (*on_release)(cl_mem, void *);
+    void *release_context;
     cl_command_type command; /* of an event */
     void *queue;             /* likewise */
     _Atomic bool has_failed; /* of a queue: and has not yet said so */

@@ -59,8 +59,11 @@ static void *create(const char *call, object_type type, cl_int *code)
 static cl_int release(const char *call, void *handle, object_type type)
 {
     object *released = live(handle, type);
-    if (--released->references == 0)
+    if (--released->references == 0) {
         free(released->mapping);
+        if (released->on_release)
+            released->on_release(handle, released->release_context);
+    }
     return outcome(call);
 }
 
@@ -112,6 +115,19 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
     if (buffer)
         buffer->bytes = bytes;
     return (cl_mem)buffer;
+}
+
+cl_int clSetMemObjectDestructorCallback(cl_mem memobj, void (*pfn_notify)(cl_mem, void *),
+                                        void *user_data)
+{
+    PASS_ON(clSetMemObjectDestructorCallback, memobj, pfn_notify, user_data);
+    object *buffer = live(memobj, BUFFER);
+    const cl_int code = outcome(__func__);
+    if (code == CL_SUCCESS) {
+        buffer->on_release = pfn_notify;
+        buffer->release_context = user_data;
+    }
+    return code;
 }
 
 /* ---- Questions, which get the same answers while recording ---- */

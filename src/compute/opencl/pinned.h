@@ -7,7 +7,6 @@
 
 typedef struct {
     cl_mem memory;
-    void *pages;
     unsigned char *bytes; /* NULL until pinned */
 } oz_cl_pinned;
 
