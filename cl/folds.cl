@@ -104,11 +104,18 @@ void first_pass(const worker *w, TILE_SPACE const float *tile, uint2 period, boo
         lanes v[8];
 #define START(i) v[i] = READ_LANES(TILE_SPACE, from + leaves.s##i);
         FOR_EIGHT(START)
-#pragma unroll 1
-        for (uint term = 1; term < period.y; term++) {
-            from = tile + at + ((term * period.x + 128) >> 8) * w->bins;
 #define ADD(i) v[i] += READ_LANES(TILE_SPACE, from + leaves.s##i);
-            FOR_EIGHT(ADD)
+#define ADD_TERM(term)                                           \
+    from = tile + at + ((term * period.x + 128) >> 8) * w->bins; \
+    FOR_EIGHT(ADD)
+        /* Every period has three terms. Reading them at once hides the cache's latency. */
+        if (IS_LONG) {
+            ADD_TERM(1)
+            ADD_TERM(2)
+        }
+#pragma unroll 1
+        for (uint term = IS_LONG ? 3 : 1; term < period.y; term++) {
+            ADD_TERM(term)
         }
         const lanes last = halve_thrice(v, end - at, p);
         if (keeps)

@@ -91,8 +91,8 @@ typedef struct {
  * at the multiples of the period, rounded. Each further level adds the last half of the one before
  * to its first half; the middle of an odd width is dropped. */
 typedef struct {
-    uint32_t step; /* the period in 256ths of a point */
-    uint32_t terms;
+    uint32_t step;  /* the period in 256ths of a point */
+    uint32_t terms; /* at least 3 */
 } oz_fold_period;
 
 static inline uint32_t oz_fold_width(oz_fold_period period)

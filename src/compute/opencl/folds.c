@@ -10,7 +10,7 @@ enum {
     RUN_POINTS = 400,  /* from which a processor reads along one bin */
     LANE_STEP = 32,    /* words in a row of memory banks */
     FEWEST_TEAMS = 8,  /* that a tile should leave room for */
-    LONG_TEAMS = 4,    /* their memory is taken from the cache */
+    LONG_TEAMS = 8,    /* their memory is taken from the cache */
     LONG_ROUNDS = 7,   /* periods for each team of a long segment */
     FEWEST_ROUNDS = 4, /* that repay reading a tile */
     GROUPS_PER_UNIT = 32,
