@@ -69,6 +69,31 @@ START_TEST(a_ring_of_loads_arrives_on_the_threads_allowed)
 }
 END_TEST
 
+static ozma_status read_slowly(const void *source, uint64_t offset, void *to, size_t bytes,
+                               ozma_error *error)
+{
+    usleep(5000);
+    return read_words(source, offset, to, bytes, error);
+}
+
+START_TEST(a_slow_source_gets_every_thread)
+{
+    const unsigned threads = 14;
+    oz_cl *cl = open_opencl((ozma_device_options){.threads = threads});
+    oz_backend *backend = &cl->base;
+    const size_t bytes = 64 * OZ_MIB;
+    oz_buffer *buffer = backend->memory->allocate(backend, bytes);
+    for (unsigned i = 0; i < 100 && readers_seen < threads; i++) {
+        backend->memory->begin_load(backend, &(oz_load){read_slowly, NULL, 0, buffer, 0, bytes});
+        ck_assert_int_eq(backend->memory->end_load(backend), OZMA_OK);
+    }
+    ck_assert_uint_eq(readers_seen, threads);
+    expect_words(backend, buffer, 0);
+    backend->memory->release(backend, buffer);
+    close_opencl(cl);
+}
+END_TEST
+
 START_TEST(reading_precedes_earlier_work_and_transfers_follow_it)
 {
     oz_cl *cl = open_opencl((ozma_device_options){.threads = 4});
@@ -272,6 +297,7 @@ void add_load_tests(Suite *suite)
     TCase *tcase = test_case(suite, "loads");
     tcase_add_loop_test(tcase, a_ring_of_loads_arrives_on_the_threads_allowed, 0,
                         OZ_COUNT(thread_counts));
+    tcase_add_test(tcase, a_slow_source_gets_every_thread);
     tcase_add_test(tcase, reading_precedes_earlier_work_and_transfers_follow_it);
     tcase_add_test(tcase, the_earliest_failure_is_reported_and_passes);
     tcase_add_test(tcase, small_writes_survive_until_their_turn);

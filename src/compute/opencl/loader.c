@@ -14,8 +14,12 @@
 enum {
     PIECE_BYTES = 2 << 20, /* a multiple of 4096 */
     STAGES_PER_READER = 2,
-    MAX_READERS = 12 /* fill a PCIe 5 link; more only contend for the driver */
+    USUAL_READERS = 12, /* fill a PCIe 5 link; more only contend for the driver */
+    MAX_READERS = 24,   /* where reading is slow, as when a file must be decoded */
+    TRIAL_PIECES = 64   /* tell whether it is */
 };
+
+static const double slow_piece_s = PIECE_BYTES / 3e9;
 
 typedef struct oz_cl_loader load_engine;
 
@@ -29,6 +33,7 @@ typedef struct {
     pthread_t thread;
     staging stages[STAGES_PER_READER];
     unsigned turn;
+    double reading_s; /* for its last piece */
 } reader;
 
 typedef struct {
@@ -51,6 +56,8 @@ struct oz_cl_loader {
     pthread_cond_t job_begun, job_done;
     load_job jobs[OZ_MAX_LOADS];
     uint64_t begun, ended;
+    uint64_t pieces_read;
+    double reading_s; /* for those */
     bool is_stopping;
 };
 
@@ -70,7 +77,7 @@ static ozma_status claim_stage(const reader *self, staging *stage, ozma_error *e
 }
 
 /* On success, stage->transfer is under way. */
-static ozma_status send_piece(const reader *self, staging *stage, const load_job *job, size_t piece,
+static ozma_status send_piece(reader *self, staging *stage, const load_job *job, size_t piece,
                               ozma_error *error)
 {
     const oz_cl *cl = self->loader->cl;
@@ -78,9 +85,11 @@ static ozma_status send_piece(const reader *self, staging *stage, const load_job
     size_t offset = piece * PIECE_BYTES;
     size_t bytes = OZ_MIN(request->bytes - offset, (size_t)PIECE_BYTES);
     ozma_status status = claim_stage(self, stage, error);
+    const double start = oz_now();
     if (status == OZMA_OK)
         status = request->read(request->source, request->source_offset + offset,
                                stage->pinned.bytes, bytes, error);
+    self->reading_s = oz_now() - start;
     if (status != OZMA_OK)
         return status;
 
@@ -110,6 +119,8 @@ static void do_next_piece(reader *self, load_job *job)
     error.status = send_piece(self, stage, job, piece, &error);
     pthread_mutex_lock(&loader->lock);
 
+    loader->pieces_read++;
+    loader->reading_s += self->reading_s;
     if (error.status == OZMA_OK) {
         job->transfers[job->transfer_count++] = stage->transfer;
     } else if (job->error.status == OZMA_OK || piece < job->failed_piece) {
@@ -145,6 +156,18 @@ static void *run_reader(void *context)
     }
     pthread_mutex_unlock(&loader->lock);
     return NULL;
+}
+
+/* Called with the lock held. */
+static size_t useful_readers(const load_engine *loader)
+{
+    size_t pieces = 0;
+    for (uint64_t number = loader->ended; number < loader->begun; number++)
+        pieces += loader->jobs[number % OZ_MAX_LOADS].pieces;
+    const bool is_slow = loader->pieces_read >= TRIAL_PIECES &&
+                         loader->reading_s > (double)loader->pieces_read * slow_piece_s;
+    const size_t most = is_slow ? MAX_READERS : USUAL_READERS;
+    return OZ_MIN(OZ_CEIL_DIV(pieces, STAGES_PER_READER), most);
 }
 
 /* Where the system refuses a thread, the readers that exist do the work. */
@@ -190,12 +213,10 @@ void oz_cl_begin_load(oz_backend *backend, const oz_load *load)
     load_job planned = plan_job(cl, load);
     pthread_mutex_lock(&loader->lock);
     loader->jobs[loader->begun++ % OZ_MAX_LOADS] = planned;
-    size_t pieces = 0;
-    for (uint64_t number = loader->ended; number < loader->begun; number++)
-        pieces += loader->jobs[number % OZ_MAX_LOADS].pieces;
+    const size_t wanted = useful_readers(loader);
     pthread_cond_broadcast(&loader->job_begun);
     pthread_mutex_unlock(&loader->lock);
-    add_readers(loader, OZ_CEIL_DIV(pieces, STAGES_PER_READER));
+    add_readers(loader, wanted);
 }
 
 /* Waits until the oldest job's pieces have all been sent off, and takes it from the readers. */
