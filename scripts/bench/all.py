@@ -48,8 +48,13 @@ BENCHMARKS = [
     Benchmark("series", "{series} {gpu}"),
     Benchmark("polite", "polite.py --ozma {ozma} {full_units}", "{gpu}"),
     Benchmark("split", "split.py --ozma {ozma} --samples 134217728"),
-    Benchmark("checkpoint-gpu", "checkpoint.py --ozma {ozma} --repeats 1 --device {gpu}"),
-    Benchmark("checkpoint-cpu", "checkpoint.py --ozma {ozma} --repeats 1 --threads 1 --cpu-time"),
+    Benchmark(
+        "checkpoint-gpu", "checkpoint.py --ozma {ozma} --repeats 1 --device {gpu} {full_unit}"
+    ),
+    Benchmark(
+        "checkpoint-cpu",
+        "checkpoint.py --ozma {ozma} --repeats 1 --threads 1 --cpu-time {short_unit}",
+    ),
     Benchmark("batch-gpu", "batch.py gpu {ozma} {floor}", "{gpu}"),
     Benchmark("small-files-gpu", "batch.py small {ozma} --device {gpu}"),
     Benchmark("small-files-cpu", "batch.py small {ozma}"),
@@ -83,6 +88,8 @@ def find_means(options: argparse.Namespace) -> Means:
     peers = {name: getattr(options, name) for name in PEERS if getattr(options, name)}
     means = {name: words for name, words in found.items() if words}
     means |= {name: [path] for name, path in peers.items()}
+    for length in ["full", "short"]:
+        means[f"{length}_unit"] = [f"--unit={path}" for path in found[f"{length}_units"][-1:]]
     means["peers"] = [f"--{name}={path}" for name, path in peers.items()]
     return {f"{{{name}}}": words for name, words in means.items()}
 
