@@ -11,6 +11,12 @@ float as_level(float value)
     return fmin(fmax(value, LEVEL_LEAST), FLT_MAX);
 }
 
+/* part * count / parts, without the slow division of 64 bits. */
+uint part_start(uint part, uint parts, uint count)
+{
+    return part * (count / parts) + part * (count % parts) / parts;
+}
+
 typedef struct {
     uint first, step, count, reach;
 } comb;
@@ -29,24 +35,9 @@ kernel void mend_teeth(global float *values, uint rows, uint bins, comb teeth)
         *tooth = 0.5f * low + 0.5f * high;
 }
 
-kernel void rank_strata(global const float *restrict values, uint rows, uint bins,
-                        global const row_health *restrict health, float scale,
-                        global float *restrict ranked)
+float rank_strata(global const float *restrict values, uint bins, uint bin,
+                  local const uint *chosen, uint strata, float scale)
 {
-    local uint chosen[32];
-    const uint strata = min(rows, (uint)LEVEL_STRATA);
-    for (uint stratum = get_local_id(0); stratum < 32; stratum += get_local_size(0)) {
-        const uint end = min((uint)((ulong)(stratum + 1) * rows / strata), rows);
-        uint row = (ulong)stratum * rows / strata;
-        while (row < end && !health[row].varied)
-            row++;
-        chosen[stratum] = row < end ? row : NO_ROW;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    const uint bin = get_global_id(0);
-    if (bin >= bins)
-        return;
     float column[32];
     uint count = 0;
 #pragma unroll
@@ -56,23 +47,43 @@ kernel void rank_strata(global const float *restrict values, uint rows, uint bin
     }
     const uint rank = 2 * count / 5;
     const float value = strata <= 16 ? rank_of_16(column, rank) : rank_of_32(column, rank);
-    ranked[bin] = count ? scale * value : 0.0f;
+    return count ? scale * value : 0.0f;
 }
 
-kernel void smooth_ranks(global const float *restrict ranked, uint bins,
-                         global float *restrict level)
+/* A group of any size takes LEVEL_STRIP bins, and ranks those around them too. */
+kernel void rough_level(global const float *restrict values, uint rows, uint bins,
+                        global const row_health *restrict health, float scale,
+                        global float *restrict level)
 {
-    const uint bin = get_global_id(0);
-    if (bin >= bins)
-        return;
-    const float median = running_median(ranked, bins, bin, 1);
-    level[bin] = as_level(ranked[bin] > 2.0f * median ? ranked[bin] : median);
-}
+    local uint chosen[32];
+    local float ranked[LEVEL_STRIP + MEDIAN_COUNT - 1];
+    const uint item = get_local_id(0), items = get_local_size(0);
+    const uint strata = min(rows, (uint)LEVEL_STRATA);
+    for (uint stratum = item; stratum < 32; stratum += items) {
+        const uint end = min(part_start(stratum + 1, strata, rows), rows);
+        uint row = part_start(stratum, strata, rows);
+        while (row < end && !health[row].varied)
+            row++;
+        chosen[stratum] = row < end ? row : NO_ROW;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
 
-/* part * bins / parts, without the slow division of 64 bits. */
-uint part_start(uint part, uint parts, uint bins)
-{
-    return part * (bins / parts) + part * (bins % parts) / parts;
+    const uint first = get_group_id(0) * LEVEL_STRIP, count = min(bins - first, (uint)LEVEL_STRIP);
+    for (uint i = item; i < count + MEDIAN_COUNT - 1; i += items) {
+        const uint bin = mirrored((int)(first + i) - LEVEL_MEDIAN_REACH, bins);
+        ranked[i] = rank_strata(values, bins, bin, chosen, strata, scale);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    for (uint i = item; i < count; i += items) {
+        float window[MEDIAN_COUNT];
+#pragma unroll
+        for (int j = 0; j < MEDIAN_COUNT; j++)
+            window[j] = ranked[i + j];
+        const float own = window[LEVEL_MEDIAN_REACH];
+        const float median = rank_of_window(window, LEVEL_MEDIAN_REACH);
+        level[first + i] = as_level(own > 2.0f * median ? own : median);
+    }
 }
 
 /* A team of `team` work-items, a power of two, sums one part of one group of rows. */
@@ -125,27 +136,35 @@ void store_mean(float2 total, float level, uint bin, global float *means, global
     counts[bin] = total.y;
 }
 
-/* Leaves a sum and a count for each chunk and bin. With one chunk, that is already the answer. */
-kernel void sum_quiet_chunks(MATRIX_PARAMETERS, float clip, uint chunk_rows, uint chunks,
+/* A sum and a count. */
+float2 sum_quiet_rows(const matrix *m, uint bin, uint first, uint end, float limit)
+{
+    float2 total = 0.0f;
+#pragma unroll 8
+    for (uint row = first; row < end; row++) {
+        const float value = m->values[row * m->bins + bin] / m->gains[row];
+        if (m->gains[row] != 0.0f && value <= limit)
+            total += (float2)(value, 1.0f);
+    }
+    return total;
+}
+
+/* A bin's chunks are shared among `shares` work-items: one for each, or one for all, which then has
+ * the answer. */
+kernel void sum_quiet_chunks(MATRIX_PARAMETERS, float clip, uint chunk_rows, uint shares,
                              global float2 *restrict totals, global float *restrict means,
                              global float *restrict counts)
 {
     const matrix m = MATRIX;
     const uint at = get_global_id(0);
-    if (at >= chunks * m.bins)
+    if (at >= shares * m.bins)
         return;
     const uint bin = at % m.bins;
-    const uint first = at / m.bins * chunk_rows;
-    const uint end = min(first + chunk_rows, m.rows);
     const float limit = clip * m.level[bin];
     float2 total = 0.0f;
-#pragma unroll 8
-    for (uint row = first; row < end; row++) {
-        const float value = m.values[row * m.bins + bin] / m.gains[row];
-        if (m.gains[row] != 0.0f && value <= limit)
-            total += (float2)(value, 1.0f);
-    }
-    if (chunks == 1)
+    for (uint first = at / m.bins * chunk_rows; first < m.rows; first += shares * chunk_rows)
+        total += sum_quiet_rows(&m, bin, first, min(first + chunk_rows, m.rows), limit);
+    if (shares == 1)
         store_mean(total, m.level[bin], bin, means, counts);
     else
         totals[at] = total;

@@ -132,8 +132,16 @@ bool note_strongest(record *strongest, const four_cells *cells, uint index)
     return is_above;
 }
 
+/* As an oz_tally. */
+void store_tally(tally all, global uint *to)
+{
+    vstore4((uint4)(all.count, all.strongest.index, as_uint(all.strongest.power), 0), 0, to);
+}
+
+/* The tally of an only chunk is that of all, and goes to result[at]. */
 kernel void tally_chunks(MATRIX_PARAMETERS, global const float *restrict bars, uint peaks_only,
-                         global uint *restrict counts, global record *restrict strongest)
+                         global uint *restrict counts, global record *restrict strongest,
+                         global uint *restrict result, ulong at)
 {
     local uint shared[3];
     const matrix m = MATRIX;
@@ -162,10 +170,12 @@ kernel void tally_chunks(MATRIX_PARAMETERS, global const float *restrict bars, u
     if (get_local_id(0) == 0) {
         counts[get_group_id(0)] = chunk.count;
         strongest[get_group_id(0)] = chunk.strongest;
+        if (m.rows * m.bins <= CHUNK_CELLS)
+            store_tally(chunk, result + at);
     }
 }
 
-/* One group. Writes an oz_tally at result[at]. */
+/* One group. Writes to result[at]. */
 kernel void tally_all(global const uint *restrict counts, global const record *restrict strongest,
                       uint chunks, global uint *restrict result, ulong at)
 {
@@ -179,8 +189,7 @@ kernel void tally_all(global const uint *restrict counts, global const record *r
     }
     tally all = join_tallies(own, shared);
     if (get_local_id(0) == 0)
-        vstore4((uint4)(all.count, all.strongest.index, as_uint(all.strongest.power), 0), 0,
-                result + at);
+        store_tally(all, result + at);
 }
 
 /* Marks the chunk's selected cells in a bitmap, whose bits then give each cell its rank. */

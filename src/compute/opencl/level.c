@@ -5,6 +5,11 @@
 
 _Static_assert(OZ_STRATA <= 32 && OZ_MAX_PARTS <= 32, "the kernels rank at most 32 values");
 
+enum {
+    STRIP_BINS = 128 - 2 * OZ_MEDIAN_REACH, /* of the rough level, for one group */
+    ITEMS_PER_UNIT = 1024                   /* keep a GPU busy */
+};
+
 static oz_cl_kernel *kernel_named(oz_cl *cl, const char *name)
 {
     oz_cl_program *program = oz_cl_get_program(
@@ -12,10 +17,10 @@ static oz_cl_kernel *kernel_named(oz_cl *cl, const char *name)
         "-DLEVEL_STRATA=%d -DLEVEL_MEDIAN_REACH=%d -DLEVEL_WIDE_STRIDE=%d -DLEVEL_FIT_BLOCK=%d "
         "-DLEVEL_FIT_REACH=%d -DLEVEL_MAX_WINDOWS=%d -DLEVEL_LEAST=as_float(%uu) "
         "-DLEVEL_CROWDED_GAIN=as_float(%uu) "
-        "-DLEVEL_ROUGH_BLOCK=as_float(%uu) -DLEVEL_UNEVEN_PARTS=%d",
+        "-DLEVEL_ROUGH_BLOCK=as_float(%uu) -DLEVEL_UNEVEN_PARTS=%d -DLEVEL_STRIP=%d",
         OZ_STRATA, OZ_MEDIAN_REACH, OZ_WIDE_STRIDE, OZ_FIT_BLOCK, OZ_FIT_REACH, OZ_MAX_WINDOWS,
         oz_bits_of_float(OZ_LEAST_LEVEL), oz_bits_of_float(OZ_CROWDED_GAIN),
-        oz_bits_of_float(OZ_ROUGH_BLOCK), OZ_UNEVEN_PARTS);
+        oz_bits_of_float(OZ_ROUGH_BLOCK), OZ_UNEVEN_PARTS, STRIP_BINS);
     return oz_cl_get_kernel(cl, program, name);
 }
 
@@ -38,13 +43,12 @@ static void rough_level(oz_backend *backend, const oz_matrix *matrix, const oz_b
                         float scale, oz_buffer *level, oz_buffer *scratch)
 {
     oz_cl *cl = oz_cl_of(backend);
-    oz_cl_kernel *rank = kernel_named(cl, "rank_strata");
-    oz_cl_kernel *smooth = kernel_named(cl, "smooth_ranks");
-    OZ_CL_LAUNCH(cl, rank, small_groups(rank, matrix->bins), oz_cl_buffer(matrix->values),
-                 oz_cl_uint(matrix->rows), oz_cl_uint(matrix->bins), oz_cl_buffer(health),
-                 oz_cl_float(scale), oz_cl_buffer(scratch));
-    OZ_CL_LAUNCH(cl, smooth, small_groups(smooth, matrix->bins), oz_cl_buffer(scratch),
-                 oz_cl_uint(matrix->bins), oz_cl_buffer(level));
+    (void)scratch;
+    oz_cl_kernel *kernel = kernel_named(cl, "rough_level");
+    const size_t size = oz_cl_group_size(kernel, STRIP_BINS + 2 * OZ_MEDIAN_REACH);
+    OZ_CL_LAUNCH(cl, kernel, oz_cl_groups(OZ_CEIL_DIV(matrix->bins, STRIP_BINS), size),
+                 oz_cl_buffer(matrix->values), oz_cl_uint(matrix->rows), oz_cl_uint(matrix->bins),
+                 oz_cl_buffer(health), oz_cl_float(scale), oz_cl_buffer(level));
 }
 
 static void row_means(oz_backend *backend, const oz_matrix *matrix, oz_grouping grouping,
@@ -87,11 +91,13 @@ static void quiet_means(oz_backend *backend, const oz_matrix *matrix, float clip
     oz_cl_kernel *join = kernel_named(cl, "join_quiet_chunks");
     const uint32_t chunk_rows = oz_chunk_rows(matrix->rows);
     const uint32_t chunks = OZ_CEIL_DIV(matrix->rows, chunk_rows);
-    OZ_CL_LAUNCH(cl, sum, oz_cl_items(sum, (size_t)chunks * matrix->bins), OZ_CL_MATRIX(matrix),
-                 oz_cl_float(clip), oz_cl_uint(chunk_rows), oz_cl_uint(chunks),
+    const uint32_t shares =
+        matrix->bins / ITEMS_PER_UNIT < backend->info.compute_units ? chunks : 1;
+    OZ_CL_LAUNCH(cl, sum, oz_cl_items(sum, (size_t)shares * matrix->bins), OZ_CL_MATRIX(matrix),
+                 oz_cl_float(clip), oz_cl_uint(chunk_rows), oz_cl_uint(shares),
                  oz_cl_buffer(scratch), oz_cl_buffer(profile->means),
                  oz_cl_buffer(profile->counts));
-    if (chunks > 1)
+    if (shares > 1)
         OZ_CL_LAUNCH(cl, join, small_groups(join, matrix->bins), oz_cl_buffer(scratch),
                      oz_cl_uint(chunks), oz_cl_uint(matrix->bins), oz_cl_buffer(matrix->level),
                      oz_cl_buffer(profile->means), oz_cl_buffer(profile->counts));

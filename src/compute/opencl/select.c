@@ -33,13 +33,15 @@ static void tally(oz_backend *backend, const oz_selection *selection, oz_buffer 
 {
     oz_cl *cl = oz_cl_of(backend);
     uint32_t chunks = oz_chunk_count(selection->matrix.rows, selection->matrix.bins);
+    const oz_cl_argument at = oz_cl_ulong(result_offset / sizeof(uint32_t));
     oz_cl_kernel *kernel = kernel_named(cl, "tally_chunks");
     OZ_CL_LAUNCH(cl, kernel, groups_of(kernel, chunks), SELECTION(selection), oz_cl_buffer(counts),
-                 oz_cl_buffer(scratch));
+                 oz_cl_buffer(scratch), oz_cl_buffer(result), at);
+    if (chunks == 1)
+        return;
     kernel = kernel_named(cl, "tally_all");
     OZ_CL_LAUNCH(cl, kernel, groups_of(kernel, 1), oz_cl_buffer(counts), oz_cl_buffer(scratch),
-                 oz_cl_uint(chunks), oz_cl_buffer(result),
-                 oz_cl_ulong(result_offset / sizeof(uint32_t)));
+                 oz_cl_uint(chunks), oz_cl_buffer(result), at);
 }
 
 static void prefix_sum(oz_backend *backend, oz_buffer *values, uint32_t count, oz_buffer *scratch)
