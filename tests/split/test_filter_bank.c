@@ -1,5 +1,6 @@
 /* A tone must come out of the bank as the formula says, or not at all. */
 #include <complex.h>
+#include <stdlib.h>
 
 #include "compute/cpu/cpu.h"
 #include "compute/filter_bank.h"
@@ -11,12 +12,26 @@ static const oz_bank_spec specs[] = {
     {4, 2, 4096, OZ_BANK_FLAT, false}, {3, 2, 1000, OZ_BANK_FLAT, false},
     {6, 4, 4096, OZ_BANK_FLAT, false}, {16, 4, 256, OZ_BANK_FLAT, false},
     {8, 4, 4096, 0.27, false},         {32, 16, 4096, 0.33, false},
-    {50, 16, 4096, 0.3, false},        {21, 8, 4096, 0.3, false}};
+    {50, 16, 4096, 0.3, false},        {21, 8, 4096, 0.3, false},
+    {64, 16, 4096, 0.408, false}};
 
 static oz_backend *open_cpu(void)
 {
     oz_backend *cpu = NULL;
     ck_assert_int_eq(oz_cpu_open(&(ozma_device_options){.threads = 1}, &cpu, NULL), OZMA_OK);
+    return cpu;
+}
+
+/* What keeps the back end to each instruction set, from the widest down. */
+static const char *const narrowings[] = {NULL, "OZMA_NO_AVX512", "OZMA_NO_AVX2"};
+
+static oz_backend *open_narrowed(const char *variable)
+{
+    if (!variable || getenv(variable))
+        return open_cpu();
+    setenv(variable, "1", 1);
+    oz_backend *cpu = open_cpu();
+    unsetenv(variable);
     return cpu;
 }
 
@@ -65,8 +80,8 @@ static double worst_error(oz_filter_bank *bank, const oz_bank_spec *spec, uint32
 
 START_TEST(passes_its_flat_part_and_stops_what_would_alias)
 {
-    const oz_bank_spec *spec = &specs[_i];
-    oz_backend *cpu = open_cpu();
+    const oz_bank_spec *spec = &specs[(size_t)_i % OZ_COUNT(specs)];
+    oz_backend *cpu = open_narrowed(narrowings[(size_t)_i / OZ_COUNT(specs)]);
     oz_filter_bank *bank = oz_bank_create(cpu, spec, 1);
     for (uint32_t band = 0; band < spec->bands; band += 2) {
         for (int step = -2; step <= 2; step++)
@@ -90,6 +105,23 @@ START_TEST(takes_more_bits_as_a_carrier_rises_above_the_noise)
     ck_assert_uint_eq(filter_tone(bank, 2, 0.13, 1e-2).bits, 16);
     ck_assert_uint_eq(filter_tone(bank, 2, 0.13, 1e-5).bits, 32);
     oz_bank_destroy(bank);
+    cpu->memory->close(cpu);
+}
+
+START_TEST(rounds_to_the_nearest_byte)
+{
+    oz_backend *cpu = open_narrowed(narrowings[_i]);
+    oz_bank_spec fine = specs[0];
+    fine.is_fine = true;
+    oz_filter_bank *banks[] = {oz_bank_create(cpu, specs, 1), oz_bank_create(cpu, &fine, 1)};
+    const oz_bank_output bytes = filter_tone(banks[0], 2, 0.13, 10);
+    const oz_bank_output words = filter_tone(banks[1], 2, 0.13, 10);
+    ck_assert_uint_eq(bytes.bits, 8);
+    ck_assert_uint_eq(words.bits, 16);
+    for (size_t i = 0; i < 2 * OZ_BANK_BLOCK; i++)
+        ck_assert_double_eq_tol(value_of(bytes, i), value_of(words, i), 0.503 * bytes.scale);
+    oz_bank_destroy(banks[0]);
+    oz_bank_destroy(banks[1]);
     cpu->memory->close(cpu);
 }
 
@@ -127,8 +159,10 @@ void oz_test_suites(SRunner *runner)
 {
     Suite *suite = suite_create("filter bank");
     TCase *tcase = test_case(suite, "response");
-    tcase_add_loop_test(tcase, passes_its_flat_part_and_stops_what_would_alias, 0, OZ_COUNT(specs));
+    tcase_add_loop_test(tcase, passes_its_flat_part_and_stops_what_would_alias, 0,
+                        OZ_COUNT(specs) * OZ_COUNT(narrowings));
     tcase_add_test(tcase, takes_more_bits_as_a_carrier_rises_above_the_noise);
+    tcase_add_loop_test(tcase, rounds_to_the_nearest_byte, 0, OZ_COUNT(narrowings));
     tcase_add_test(tcase, thinning_gives_every_third_bin);
     srunner_add_suite(runner, suite);
 }

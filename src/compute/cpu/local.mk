@@ -1,5 +1,7 @@
 libcore_la_SOURCES += \
 	src/compute/cpu/avx2.c src/compute/cpu/avx2.h \
+	src/compute/cpu/bank.h src/compute/cpu/bank_avx2.c src/compute/cpu/bank_avx512.c \
+	src/compute/cpu/bank_passes.h src/compute/cpu/bank_portable.c \
 	src/compute/cpu/column_fft.h \
 	src/compute/cpu/composed.c \
 	src/compute/cpu/cpu.c src/compute/cpu/cpu.h \

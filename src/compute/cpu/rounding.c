@@ -3,11 +3,15 @@
 #include <fftw3.h>
 #include <float.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "compute/cpu/cpu.h"
 #include "compute/cpu/planner.h"
+#include "core/bytes.h"
 #include "core/numbers.h"
+
+#if OZ_HAVE_AVX2
+#include <immintrin.h>
+#endif
 
 enum {
     ROW_FLOATS = 2 * OZ_BANK_BLOCK,
@@ -65,6 +69,17 @@ void oz_rounder_destroy(oz_rounder *rounder)
     free(rounder);
 }
 
+/* Of FLOOR_BINS bins. The sums side by side become vectors. */
+static double group_power(const float *values)
+{
+    double sums[4] = {0};
+    for (size_t i = 0; i < (size_t)2 * FLOOR_BINS; i += OZ_COUNT(sums)) {
+        for (size_t j = 0; j < OZ_COUNT(sums); j++)
+            sums[j] += (double)values[i + j] * values[i + j];
+    }
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+}
+
 /* The deviation of a value of white noise as weak as the quietest part of the block's flat band.
  */
 static float measure_floor(oz_rounder *rounder, const float *block)
@@ -78,11 +93,7 @@ static float measure_floor(oz_rounder *rounder, const float *block)
     const size_t reach = (size_t)(OZ_BANK_FLAT * OZ_BANK_BLOCK) / FLOOR_BINS * FLOOR_BINS;
     double least = INFINITY;
     for (size_t first = OZ_BANK_BLOCK - reach; first < OZ_BANK_BLOCK + reach; first += FLOOR_BINS) {
-        const float *values = rounder->probe + 2 * (first % OZ_BANK_BLOCK);
-        double sum = 0;
-        for (size_t i = 0; i < (size_t)2 * FLOOR_BINS; i++)
-            sum += (double)values[i] * values[i];
-        least = fmin(least, sum);
+        least = fmin(least, group_power(rounder->probe + 2 * (first % OZ_BANK_BLOCK)));
     }
     return (float)sqrt(least / (2 * FLOOR_BINS) / window_power);
 }
@@ -95,12 +106,9 @@ typedef struct {
 } rounding_job;
 
 /* The sum has no bits left for a fraction, and its lowest are those of the integer. */
-OZ_INLINE int32_t nearest(float value)
+OZ_INLINE uint32_t nearest(float value)
 {
-    const float sum = value + 0x1.8p23F;
-    int32_t bits;
-    memcpy(&bits, &sum, sizeof bits);
-    return bits;
+    return oz_bits_of_float(value + 0x1.8p23F);
 }
 
 OZ_INLINE void round_row(void *context, size_t index, unsigned worker)
@@ -118,6 +126,30 @@ OZ_INLINE void round_row(void *context, size_t index, unsigned worker)
     }
 }
 OZ_CPU_TASK(round_row)
+
+#if OZ_HAVE_AVX2
+/* Narrows a vector in one instruction, which compilers do not find. */
+__attribute__((target("avx512f"))) static void round_to_bytes_avx512(const float *from,
+                                                                     float factor, int8_t *to)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < ROW_FLOATS; i += 16) {
+        const __m512i whole = _mm512_cvtps_epi32(_mm512_loadu_ps(from + i) * factor);
+        _mm_storeu_si128((void *)(to + i), _mm512_cvtepi32_epi8(whole));
+    }
+}
+#endif
+
+static void round_values(rounding_job job)
+{
+#if OZ_HAVE_AVX2
+    if (job.bits == 8 && oz_cpu_of(job.rounder->cpu)->avx512) {
+        round_to_bytes_avx512(job.block, job.factor, job.rounder->rounded.narrow);
+        return;
+    }
+#endif
+    oz_cpu_run(job.rounder->cpu, &round_row_task, &job, 1);
+}
 
 static unsigned choose_bits(oz_rounder *rounder, oz_noise_floor *known, const float *block,
                             float peak)
@@ -146,7 +178,6 @@ oz_bank_output oz_round_block(oz_rounder *rounder, oz_noise_floor *known, const 
     if (bits == 32)
         return (oz_bank_output){block, bits, 1};
     const float scale = peak / (bits == 8 ? INT8_MAX : INT16_MAX);
-    rounding_job rounding = {rounder, block, bits, scale > 0 ? 1 / scale : 0};
-    oz_cpu_run(rounder->cpu, &round_row_task, &rounding, 1);
+    round_values((rounding_job){rounder, block, bits, scale > 0 ? 1 / scale : 0});
     return (oz_bank_output){&rounder->rounded, bits, scale};
 }
