@@ -13,7 +13,9 @@
 
 enum {
     BUFFER_BYTES = 1 << 16,
-    NARROWED_VALUES = 1 << 14
+    NARROWED_VALUES = 1 << 14,
+    CACHE_LINE = 64,
+    MOST_FETCHED_BYTES = 1 << 12 /* the processor foresees a longer run itself */
 };
 
 struct oz_unit_writer {
@@ -25,11 +27,19 @@ struct oz_unit_writer {
     char buffer[BUFFER_BYTES];
 };
 
+/* Gives the same checksum with the widest vectors at hand. Only some builds of libxxhash have it.
+ */
+__attribute__((weak)) XXH_errorcode XXH3_128bits_update_dispatch(XXH3_state_t *state,
+                                                                 const void *bytes, size_t count);
+
 static void pass_on(oz_unit_writer *writer, const void *bytes, size_t count)
 {
     if (writer->error.status != OZMA_OK)
         return;
-    XXH3_128bits_update(writer->checksum, bytes, count);
+    if (XXH3_128bits_update_dispatch)
+        XXH3_128bits_update_dispatch(writer->checksum, bytes, count);
+    else
+        XXH3_128bits_update(writer->checksum, bytes, count);
     (void)oz_atomic_file_write(writer->file, bytes, count, &writer->error);
 }
 
@@ -90,6 +100,16 @@ ozma_status oz_unit_writer_open(const char *path, const json_t *description,
     return oz_unit_writer_status(made, error);
 }
 
+/* The buffers of many units do not stay in the cache, and a write that misses it holds up those
+ * that follow. So this asks for the room of the next record, which is mostly as long as the last.
+ */
+static void fetch_room(const oz_unit_writer *writer, size_t bytes)
+{
+    bytes = OZ_MIN(OZ_RECORD_HEAD_BYTES + bytes, (size_t)MOST_FETCHED_BYTES);
+    for (size_t at = 0; at < bytes + CACHE_LINE; at += CACHE_LINE)
+        __builtin_prefetch(writer->buffer + (writer->held + at) % BUFFER_BYTES, 1, 2);
+}
+
 void oz_put_values(const oz_piece_sink *sink, uint32_t series, oz_coding coding, float scale,
                    const void *values, size_t count)
 {
@@ -103,6 +123,7 @@ void oz_put_values(const oz_piece_sink *sink, uint32_t series, oz_coding coding,
         put_integer(sink->writer, taken | code << 24 | (uint64_t)scale_bits << 32, 8);
         put(sink->writer, (const char *)values + done * size, taken * size);
     }
+    fetch_room(sink->writer, count * size);
 }
 
 static bool is_short_integer(float value)
