@@ -7,6 +7,9 @@
 #include "compute/cpu/cpu.h"
 #include "core/window.h"
 
+/* In floats. A long window has left the cache by the time that it is used again. */
+#define FETCH_AHEAD ((size_t)1024)
+
 struct oz_thinning {
     oz_backend *cpu;
     oz_transform_spec short_spec;
@@ -24,7 +27,7 @@ oz_thinning *oz_thinning_create(oz_backend *cpu, const oz_transform_spec *spec, 
     thinning->short_spec = *spec;
     thinning->short_spec.length = kept;
     thinning->pitch = OZ_ROUND_UP(2 * (size_t)kept, 16);
-    thinning->window = fftwf_alloc_real(spec->length);
+    thinning->window = fftwf_alloc_real(spec->length + FETCH_AHEAD);
     thinning->sums = fftwf_alloc_real(thinning->pitch * spec->channels);
     thinning->spectrum = fftwf_alloc_real(thinning->pitch);
     if (thinning->window && thinning->sums && thinning->spectrum)
@@ -66,6 +69,7 @@ OZ_INLINE void add_windowed(void *context, size_t index, unsigned worker)
     const run job = *(run *)context;
     size_t i = 0;
     for (; i + 8 <= job.count; i += 8) {
+        __builtin_prefetch(job.window + i + FETCH_AHEAD);
         const vector w = *(const vector *)(job.window + i);
         const vector *from = (const vector *)(job.from + 2 * i);
         vector *to = (vector *)(job.to + 2 * i);
