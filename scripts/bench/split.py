@@ -25,7 +25,9 @@ from timing import (
 
 CUTS = [
     "--units 4",
+    "--units 10",
     "--units 16",
+    "--units 50",
     "--units 64",
     "--units 256 --fft 1M --coherent --max-drift 100",
 ]
