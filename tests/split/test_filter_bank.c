@@ -13,7 +13,8 @@ static const oz_bank_spec specs[] = {
     {6, 4, 4096, OZ_BANK_FLAT, false}, {16, 4, 256, OZ_BANK_FLAT, false},
     {8, 4, 4096, 0.27, false},         {32, 16, 4096, 0.33, false},
     {50, 16, 4096, 0.3, false},        {21, 8, 4096, 0.3, false},
-    {64, 16, 4096, 0.408, false}};
+    {64, 16, 4096, 0.408, false},      {22, 8, 65536, 0.3, false},
+    {143, 16, 4096, 0.3, false}};
 
 static oz_backend *open_cpu(void)
 {

@@ -14,6 +14,10 @@
 #define OZ_WIDEST_STRIP (OZ_COLUMN_VECTORS * OZ_WIDEST_FLOATS)
 #define OZ_CHAIN_TAPS 5
 
+typedef struct {
+    float real, imaginary;
+} oz_turn;
+
 /* Taps that lie OZ_WIDEST_FLOATS apart weigh the same vectors, which are then loaded only once. */
 typedef struct {
     float weights[OZ_CHAIN_TAPS];
@@ -24,16 +28,18 @@ typedef struct {
 typedef struct {
     size_t count;
     oz_chain *chains; /* branch by branch; each branch's last has no taps */
-    float *twists;    /* for each branch: moves an even number of sub-bands by half of one */
-    float *turns;     /* exp(-2 pi i n / count) */
+    oz_turn *twists;  /* for each branch: moves an even number of sub-bands by half of one */
+    oz_turn *turns;   /* exp(-2 pi i n / count) */
     float *scratch;   /* OZ_WIDEST_STRIP for each branch */
 } oz_branches;
 
-/* Moves a sub-band's 0 Hz onto its bin. */
+/* Moves a sub-band's 0 Hz onto its bin. An output is turned by the product of three: those of its
+ * block, of its run of OZ_WIDEST_STRIP floats, and of its place in that run. */
 typedef struct {
-    const float *turns; /* for each output of a block */
-    bool repeats;       /* after OZ_WIDEST_FLOATS; then so much is read, and `start` is not */
-    float start[2];     /* turns the whole block */
+    _Alignas(64) oz_turn places[OZ_WIDEST_STRIP / 2];
+    oz_turn runs[OZ_BLOCK_FLOATS / OZ_WIDEST_STRIP];
+    oz_turn block;
+    bool repeats; /* after OZ_WIDEST_FLOATS; then only so much of `places` is read */
 } oz_ramp;
 
 /* The sums take OZ_BLOCK_FLOATS for each branch, and for one more. */

@@ -62,7 +62,7 @@ OZ_VECTOR_INLINE void sum_branches(const oz_branches *branches, const float *inp
         oz_vector sums[OZ_COLUMN_VECTORS] = {{0}};
         for (; link->count; link++)
             add_chain(link, inputs, sums);
-        const oz_turn twist = oz_turn_at(branches->twists, branch);
+        const oz_turn twist = branches->twists[branch];
 #pragma GCC unroll 8
         for (size_t i = 0; i < OZ_COLUMN_VECTORS; i++)
             *to++ = oz_turned(sums[i], twist);
@@ -92,6 +92,12 @@ OZ_VECTOR_INLINE oz_vector turned_apart(oz_vector values, oz_vector turns)
     return values * reals + oz_crossed(values) * (imaginaries * oz_signs());
 }
 
+OZ_VECTOR_INLINE oz_turn product(oz_turn a, oz_turn b)
+{
+    return (oz_turn){a.real * b.real - a.imaginary * b.imaginary,
+                     a.real * b.imaginary + a.imaginary * b.real};
+}
+
 /* Magnitudes rank as their bits do, with NaN highest. */
 OZ_VECTOR_INLINE int32_t rank_of(float value)
 {
@@ -101,17 +107,18 @@ OZ_VECTOR_INLINE int32_t rank_of(float value)
 OZ_VECTOR_INLINE float shift_strips(const float *row, size_t pitch, const oz_ramp *ramp,
                                     bool repeats, float *to)
 {
-    const oz_vector *turns = (const oz_vector *)ramp->turns;
-    const oz_turn start = oz_turn_at(ramp->start, 0);
+    const oz_vector *places = (const oz_vector *)ramp->places;
     oz_vector period[WIDEST_VECTORS];
-    memcpy(period, turns, sizeof period);
+    memcpy(period, places, sizeof period);
     int32_t peaks[STRIP_FLOATS] = {0};
     for (size_t strip = 0; strip < STRIPS; strip++, row += pitch, to += STRIP_FLOATS) {
+        const oz_turn start = product(ramp->block, ramp->runs[strip / WIDEST_VECTORS]);
+        const oz_vector *turns = places + strip % WIDEST_VECTORS * OZ_COLUMN_VECTORS;
 #pragma GCC unroll 8
         for (size_t i = 0; i < OZ_COLUMN_VECTORS; i++)
             ((oz_vector *)to)[i] =
                 turned_apart(((const oz_vector *)row)[i],
-                             repeats ? period[i % WIDEST_VECTORS] : oz_turned(*turns++, start));
+                             repeats ? period[i % WIDEST_VECTORS] : oz_turned(turns[i], start));
         for (size_t i = 0; i < STRIP_FLOATS; i++)
             peaks[i] = OZ_MAX(peaks[i], rank_of(to[i]));
     }

@@ -15,18 +15,9 @@ typedef float oz_vector __attribute__((vector_size(4 * LANES), aligned(4), may_a
 typedef struct {
     oz_vector *values;
     size_t rows;
-    const float *turns; /* exp(-2 pi i n / rows) for each n below `rows` */
-    oz_vector *scratch; /* for `rows` rows */
+    const oz_turn *turns; /* exp(-2 pi i n / rows) for each n below `rows` */
+    oz_vector *scratch;   /* for `rows` rows */
 } oz_columns;
-
-typedef struct {
-    float real, imaginary;
-} oz_turn;
-
-OZ_VECTOR_INLINE oz_turn oz_turn_at(const float *turns, size_t index)
-{
-    return (oz_turn){turns[2 * index], turns[2 * index + 1]};
-}
 
 #define OZ_CROSSED_PAIR(lane) values[(lane) + 1], values[lane]
 #define OZ_SIGN_PAIR(lane) -1, 1
@@ -67,7 +58,7 @@ OZ_VECTOR_INLINE void oz_mix(oz_vector a, oz_vector b, oz_vector mixed[2])
 
 OZ_VECTOR_INLINE void oz_transform_two(const oz_columns *matrix, oz_butterfly rows)
 {
-    const oz_turn turn = oz_turn_at(matrix->turns, rows.step);
+    const oz_turn turn = matrix->turns[rows.step];
     for (oz_vector *at = rows.first; at < rows.first + OZ_COLUMN_VECTORS; at++) {
         const oz_vector difference = at[0] - at[rows.gap];
         at[0] += at[rows.gap];
@@ -79,9 +70,8 @@ OZ_VECTOR_INLINE void oz_transform_two(const oz_columns *matrix, oz_butterfly ro
 OZ_VECTOR_INLINE void oz_transform_four(const oz_columns *matrix, oz_butterfly rows)
 {
     const size_t gap = rows.gap;
-    const oz_turn turns[] = {oz_turn_at(matrix->turns, rows.step),
-                             oz_turn_at(matrix->turns, 2 * rows.step),
-                             oz_turn_at(matrix->turns, 3 * rows.step)};
+    const oz_turn turns[] = {matrix->turns[rows.step], matrix->turns[2 * rows.step],
+                             matrix->turns[3 * rows.step]};
     for (oz_vector *at = rows.first; at < rows.first + OZ_COLUMN_VECTORS; at++) {
         const oz_vector values[] = {at[0], at[gap], at[2 * gap], at[3 * gap]};
         const oz_vector sums[] = {values[0] + values[2], values[1] + values[3]};
@@ -102,7 +92,7 @@ OZ_VECTOR_INLINE void oz_weigh_scratch(const oz_columns *matrix, size_t first, s
                                        size_t step, oz_vector *sums)
 {
     for (size_t row = first, turn = step; row < count; row += 2) {
-        const float weight = matrix->turns[2 * turn + first - 1];
+        const float weight = first == 1 ? matrix->turns[turn].real : matrix->turns[turn].imaginary;
 #pragma GCC unroll 8
         for (size_t i = 0; i < OZ_COLUMN_VECTORS; i++)
             sums[i] += matrix->scratch[row * OZ_COLUMN_VECTORS + i] * weight;
@@ -129,8 +119,8 @@ OZ_VECTOR_INLINE void oz_transform_odd(const oz_columns *matrix, oz_butterfly ro
     }
     const size_t root = matrix->rows / count;
     for (size_t k = 1; 2 * k < count; k++) {
-        const oz_turn turns[] = {oz_turn_at(matrix->turns, k * rows.step),
-                                 oz_turn_at(matrix->turns, (count - k) * rows.step)};
+        const oz_turn turns[] = {matrix->turns[k * rows.step],
+                                 matrix->turns[(count - k) * rows.step]};
         oz_vector cosines[OZ_COLUMN_VECTORS] = {{0}};
         oz_vector sines[OZ_COLUMN_VECTORS] = {{0}};
         oz_weigh_scratch(matrix, 1, count, k * root, cosines);
@@ -146,6 +136,61 @@ OZ_VECTOR_INLINE void oz_transform_odd(const oz_columns *matrix, oz_butterfly ro
     }
 }
 
+#define OZ_MOST_FEW_ROWS 7
+
+/* The same for a constant count, whose rows then stay in registers. */
+OZ_VECTOR_INLINE void oz_transform_few(const oz_columns *matrix, oz_butterfly rows, size_t count)
+{
+    oz_turn roots[OZ_MOST_FEW_ROWS];
+    oz_turn turns[OZ_MOST_FEW_ROWS];
+    for (size_t k = 0; k < count; k++) {
+        roots[k] = matrix->turns[k * (matrix->rows / count)];
+        turns[k] = matrix->turns[k * rows.step];
+    }
+    for (oz_vector *at = rows.first; at < rows.first + OZ_COLUMN_VECTORS; at++) {
+        oz_vector values[OZ_MOST_FEW_ROWS]; /* sums first, and differences from the end */
+        values[0] = at[0];
+        oz_vector total = values[0];
+#pragma GCC unroll 3
+        for (size_t n = 1; 2 * n < count; n++) {
+            values[n] = at[(count - n) * rows.gap] + at[n * rows.gap];
+            values[count - n] = at[(count - n) * rows.gap] - at[n * rows.gap];
+            total += values[n];
+        }
+        at[0] = total;
+#pragma GCC unroll 3
+        for (size_t k = 1; 2 * k < count; k++) {
+            oz_vector cosines = values[0];
+            oz_vector sines = {0};
+#pragma GCC unroll 3
+            for (size_t n = 1; 2 * n < count; n++) {
+                cosines += values[n] * roots[n * k % count].real;
+                sines += values[count - n] * roots[n * k % count].imaginary;
+            }
+            oz_vector mixed[2];
+            oz_mix(cosines, sines, mixed);
+            at[k * rows.gap] = oz_turned_result(rows, mixed[0], turns[k]);
+            at[(count - k) * rows.gap] = oz_turned_result(rows, mixed[1], turns[count - k]);
+        }
+    }
+}
+
+OZ_VECTOR_INLINE void oz_transform_rows(const oz_columns *matrix, oz_butterfly rows, size_t count)
+{
+    if (count == 4)
+        oz_transform_four(matrix, rows);
+    else if (count == 2)
+        oz_transform_two(matrix, rows);
+    else if (count == 3)
+        oz_transform_few(matrix, rows, 3);
+    else if (count == 5)
+        oz_transform_few(matrix, rows, 5);
+    else if (count == OZ_MOST_FEW_ROWS)
+        oz_transform_few(matrix, rows, OZ_MOST_FEW_ROWS);
+    else
+        oz_transform_odd(matrix, rows, count);
+}
+
 /* In place. Frequency k ends in row oz_row_of_frequency(k, rows). */
 OZ_VECTOR_INLINE void oz_transform_columns(const oz_columns matrix)
 {
@@ -156,12 +201,7 @@ OZ_VECTOR_INLINE void oz_transform_columns(const oz_columns matrix)
             for (size_t n = 0; n < part; n++) {
                 const oz_butterfly rows = {matrix.values + (first + n) * OZ_COLUMN_VECTORS,
                                            part * OZ_COLUMN_VECTORS, n * stride};
-                if (count == 4)
-                    oz_transform_four(&matrix, rows);
-                else if (count == 2)
-                    oz_transform_two(&matrix, rows);
-                else
-                    oz_transform_odd(&matrix, rows, count);
+                oz_transform_rows(&matrix, rows, count);
             }
         }
         length = part;

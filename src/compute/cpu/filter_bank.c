@@ -23,8 +23,8 @@ struct oz_filter_bank {
     size_t reach;       /* of the filter to each side, in outputs */
     size_t input_pitch; /* in floats */
     oz_branches branches;
-    float *ramps; /* for each sub-band: its shift through one block */
-    bool ramps_repeat;
+    oz_ramp *ramps;     /* for each sub-band */
+    bool blocks_differ; /* in their turns */
     float *output;
     oz_rounder *rounder;
     uint32_t *sum_rows; /* in which each sub-band ends */
@@ -46,10 +46,9 @@ static double prototype(const oz_filter_bank *bank, double offset)
     return sinc * oz_bessel_i0(beta * sqrt(fmax(1 - place * place, 0))) / oz_bessel_i0(beta);
 }
 
-static void set_turn(float *turn, double cycles)
+static oz_turn turn_back(double cycles)
 {
-    turn[0] = (float)cos(2 * M_PI * cycles);
-    turn[1] = (float)-sin(2 * M_PI * cycles);
+    return (oz_turn){(float)cos(2 * M_PI * cycles), (float)-sin(2 * M_PI * cycles)};
 }
 
 static double shifted_cycles(const oz_bank_spec *spec, uint32_t band, uint64_t outputs)
@@ -85,28 +84,33 @@ static oz_chain *chain_branch(const oz_filter_bank *bank, size_t branch, oz_chai
     return chains + 1;
 }
 
+static void design_ramp(const oz_filter_bank *bank, uint32_t band, oz_ramp *ramp)
+{
+    const oz_bank_spec *spec = &bank->spec;
+    /* The branches count their phase from the filter's start, not from its middle. */
+    const double lead =
+        ((band + 0.5) / spec->bands - 0.5) * (double)(bank->reach * spec->decimation);
+    *ramp = (oz_ramp){.block = {1, 0},
+                      .repeats = shifted_cycles(spec, band, OZ_WIDEST_FLOATS / 2) == 0};
+    for (size_t t = 0; t < OZ_COUNT(ramp->places); t++)
+        ramp->places[t] = turn_back(shifted_cycles(spec, band, t) - lead);
+    for (size_t run = 0; run < OZ_COUNT(ramp->runs); run++)
+        ramp->runs[run] = turn_back(shifted_cycles(spec, band, run * OZ_COUNT(ramp->places)));
+}
+
 static void design(oz_filter_bank *bank)
 {
-    const size_t bands = bank->spec.bands;
-    const size_t middle = bank->reach * bank->spec.decimation;
-    const bool is_even = bands % 2 == 0;
+    const uint32_t bands = bank->spec.bands;
     oz_chain *chains = bank->branches.chains;
-    bank->ramps_repeat = true;
-    for (size_t band = 0; band < bands; band++) {
+    for (uint32_t band = 0; band < bands; band++) {
         chains = chain_branch(bank, band, chains);
-        set_turn(bank->branches.twists + 2 * band,
-                 is_even ? 0.5 * (double)band / (double)bands : 0);
-        set_turn(bank->branches.turns + 2 * band, (double)band / (double)bands);
+        bank->branches.twists[band] = turn_back(bands % 2 == 0 ? 0.5 * band / bands : 0);
+        bank->branches.turns[band] = turn_back((double)band / bands);
         bank->sum_rows[band] =
             (uint32_t)oz_row_of_frequency((band + bands - bands / 2) % bands, bands);
-        /* The branches count their phase from the filter's start, not from its middle. */
-        const double lead = (((double)band + 0.5) / (double)bands - 0.5) * (double)middle;
-        for (size_t t = 0; t < OZ_BANK_BLOCK; t++)
-            set_turn(bank->ramps + band * OZ_BLOCK_FLOATS + 2 * t,
-                     shifted_cycles(&bank->spec, (uint32_t)band, t) - lead);
-        bank->ramps_repeat &=
-            shifted_cycles(&bank->spec, (uint32_t)band, OZ_WIDEST_FLOATS / 2) == 0;
+        design_ramp(bank, band, &bank->ramps[band]);
     }
+    bank->blocks_differ = OZ_BANK_BLOCK * bank->spec.decimation % bank->spec.grid != 0;
 }
 
 /* No vector of these lies across two lines of the cache. */
@@ -123,11 +127,11 @@ static bool take_memory(oz_filter_bank *bank, oz_backend *cpu, unsigned series_c
     oz_branches *branches = &bank->branches;
     *branches = (oz_branches){.count = bands,
                               .chains = calloc(taps + bands, sizeof(oz_chain)),
-                              .twists = take_floats(2 * bands),
-                              .turns = take_floats(2 * bands),
+                              .twists = calloc(bands, sizeof(oz_turn)),
+                              .turns = calloc(bands, sizeof(oz_turn)),
                               .scratch = take_floats(bands * OZ_WIDEST_STRIP)};
     bank->sum_rows = calloc(bands, sizeof *bank->sum_rows);
-    bank->ramps = take_floats(bands * OZ_BLOCK_FLOATS);
+    bank->ramps = aligned_alloc(_Alignof(oz_ramp), bands * sizeof(oz_ramp));
     bank->output = take_floats(OZ_BLOCK_FLOATS);
     bank->rounder = oz_rounder_create(cpu, bank->spec.is_fine ? 16 : 8);
     bank->series = calloc(series_count, sizeof *bank->series);
@@ -260,10 +264,11 @@ bool oz_bank_advance(oz_filter_bank *bank, size_t count)
 oz_bank_output oz_bank_take(oz_filter_bank *bank, unsigned series, uint32_t band)
 {
     const series_rows *rows = &bank->series[series];
-    oz_ramp ramp = {.turns = bank->ramps + band * OZ_BLOCK_FLOATS, .repeats = bank->ramps_repeat};
-    if (!ramp.repeats)
-        set_turn(ramp.start, shifted_cycles(&bank->spec, band, (bank->blocks - 1) * OZ_BANK_BLOCK));
+    oz_ramp *ramp = &bank->ramps[band];
+    if (bank->blocks_differ && !ramp->repeats)
+        ramp->block =
+            turn_back(shifted_cycles(&bank->spec, band, (bank->blocks - 1) * OZ_BANK_BLOCK));
     const float peak =
-        bank->passes->shift(&bank->branches, rows->sums, bank->sum_rows[band], &ramp, bank->output);
+        bank->passes->shift(&bank->branches, rows->sums, bank->sum_rows[band], ramp, bank->output);
     return oz_round_block(bank->rounder, &rows->floors[band], bank->output, peak);
 }

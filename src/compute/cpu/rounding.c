@@ -92,9 +92,8 @@ static float measure_floor(oz_rounder *rounder, const float *block)
     fftwf_execute(rounder->along);
     const size_t reach = (size_t)(OZ_BANK_FLAT * OZ_BANK_BLOCK) / FLOOR_BINS * FLOOR_BINS;
     double least = INFINITY;
-    for (size_t first = OZ_BANK_BLOCK - reach; first < OZ_BANK_BLOCK + reach; first += FLOOR_BINS) {
+    for (size_t first = OZ_BANK_BLOCK - reach; first < OZ_BANK_BLOCK + reach; first += FLOOR_BINS)
         least = fmin(least, group_power(rounder->probe + 2 * (first % OZ_BANK_BLOCK)));
-    }
     return (float)sqrt(least / (2 * FLOOR_BINS) / window_power);
 }
 

@@ -27,8 +27,7 @@ struct oz_unit_writer {
     char buffer[BUFFER_BYTES];
 };
 
-/* Gives the same checksum with the widest vectors at hand. Only some builds of libxxhash have it.
- */
+/* The same checksum, with the widest vectors at hand. Only some builds of libxxhash have it. */
 __attribute__((weak)) XXH_errorcode XXH3_128bits_update_dispatch(XXH3_state_t *state,
                                                                  const void *bytes, size_t count);
 
@@ -101,8 +100,7 @@ ozma_status oz_unit_writer_open(const char *path, const json_t *description,
 }
 
 /* The buffers of many units do not stay in the cache, and a write that misses it holds up those
- * that follow. So this asks for the room of the next record, which is mostly as long as the last.
- */
+ * that follow. So this asks for the next record's room, taking it to be as long as the last. */
 static void fetch_room(const oz_unit_writer *writer, size_t bytes)
 {
     bytes = OZ_MIN(OZ_RECORD_HEAD_BYTES + bytes, (size_t)MOST_FETCHED_BYTES);
