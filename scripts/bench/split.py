@@ -81,7 +81,7 @@ def main() -> int:
     parser.add_argument("--folder", help="for the recordings and their units")
     options = parser.parse_args()
     size = options.samples * SAMPLE_BYTES
-    with scratch_folder(options.folder, 6 * size) as folder:
+    with scratch_folder(options.folder, 8 * size) as folder:
         long, short = folder / "long.bin", folder / "short.bin"
         make_noise(options.ozma, long, size)
         make_noise(options.ozma, short, size / 4)
