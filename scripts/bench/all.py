@@ -47,7 +47,7 @@ BENCHMARKS = [
     Benchmark("units-cpu", "units.py --ozma {ozma} --device cpu --threads 1,2 {short_units}"),
     Benchmark("series", "{series} {gpu}"),
     Benchmark("polite", "polite.py --ozma {ozma} {full_units}", "{gpu}"),
-    Benchmark("split", "split.py --ozma {ozma} --samples 134217728"),
+    Benchmark("split", "split.py --ozma {ozma} --samples 134217728 --repeats 5"),
     Benchmark(
         "checkpoint-gpu", "checkpoint.py --ozma {ozma} --repeats 1 --device {gpu} {full_unit}"
     ),
