@@ -27,7 +27,7 @@ float bin_level(const matrix *m, uint bin)
     return m->level ? m->level[bin] : 1.0f;
 }
 
-/* For these two, the place is a multiple of four. */
+/* `index` and `bin` are multiples of four. */
 float4 four_at(global const float *values, uint index)
 {
     return *(global const float4 *)(values + index);

@@ -9,18 +9,10 @@ typedef struct {
 
 #define TINY_SHAPES 4 /* the first ones suit an interpreter */
 
-static const level_shape shapes[] = {{1, 1, {1, 1}},
-                                     {70, 3, {4, 3}},
-                                     {5, 65, {1, 8}},
-                                     {33, 300, {2, 1}},
-                                     {2, 63, {3, 32}},
-                                     {31, 3640, {1, 32}},
-                                     {9, 1024, {1, 32}},
-                                     {4099, 1, {64, 1}},
-                                     {4099, 65, {1, 1}},
-                                     {1025, 63, {100, 7}},
-                                     {130, 3640, {7, 5}},
-                                     {3, (1 << 20) + 1, {2, 31}}};
+static const level_shape shapes[] = {
+    {1, 1, {1, 1}},     {70, 3, {4, 3}},      {5, 65, {1, 8}},     {33, 300, {2, 1}},
+    {2, 63, {3, 32}},   {31, 3640, {1, 32}},  {9, 1024, {1, 32}},  {4099, 1, {64, 1}},
+    {4099, 65, {1, 1}}, {1025, 63, {100, 7}}, {130, 3640, {7, 5}}, {3, (1 << 20) + 1, {2, 31}}};
 
 static const float rough_scale = 1.9F;
 static const float clip = 4;
@@ -76,9 +68,9 @@ static void spoil(const host_matrix *matrix, uint64_t *seed)
 }
 
 /* Even indices give each shape finite values, and odd ones spoil them. */
-static power_rows make_rows(int index)
+/* An odd index spoils them. */
+static power_rows make_rows_of(const level_shape *shape, int index)
 {
-    const level_shape *shape = &shapes[index / 2];
     uint64_t seed = (uint64_t)index + 1;
     const host_matrix matrix = {level_floats((size_t)shape->rows * shape->bins),
                                 level_floats(shape->rows), level_floats(shape->bins), shape->rows,
@@ -93,6 +85,11 @@ static power_rows make_rows(int index)
     if (index % 2)
         spoil(&matrix, &seed);
     return (power_rows){matrix, make_health(matrix.rows, &seed), shape->grouping};
+}
+
+static power_rows make_rows(int index)
+{
+    return make_rows_of(&shapes[index / 2], index);
 }
 
 static oz_matrix upload_matrix(const host_matrix *host)
@@ -189,6 +186,17 @@ static void check_quiet_means(const host_matrix *matrix)
 START_TEST(averages_quiet_cells)
 {
     const power_rows rows = make_rows(_i);
+    check_quiet_means(&rows.matrix);
+}
+
+/* Each work-item of a GPU then takes several chunks. */
+START_TEST(averages_quiet_cells_of_a_band_that_fills_the_device)
+{
+    const oz_backend *backend = test_open();
+    if (!backend)
+        return;
+    const level_shape shape = {70, 1024 * backend->info.compute_units, {1, 1}};
+    const power_rows rows = make_rows_of(&shape, 1);
     check_quiet_means(&rows.matrix);
 }
 
@@ -345,6 +353,8 @@ Suite *level_suite(void)
         tcase_add_loop_test(tcase, averages_parts_of_groups, 0, 2 * shape_count);
         tcase_add_loop_test(tcase, averages_whole_rows_without_a_level, 0, shape_count);
         tcase_add_loop_test(tcase, averages_quiet_cells, 0, 2 * shape_count);
+        if (!tiny)
+            tcase_add_test(tcase, averages_quiet_cells_of_a_band_that_fills_the_device);
         tcase_add_loop_test(tcase, mends_teeth_and_nothing_else, 0, 3);
         tcase_add_test(tcase, counts_a_cell_at_the_clip_as_quiet);
         tcase_add_test(tcase, has_a_level_when_every_row_is_dead);

@@ -78,7 +78,7 @@ scene scene_of_noise(const scene_shape *shape)
                    .rows = shape->rows,
                    .spectra = shape->rows * shape->average,
                    .channel = shape->channels / 2,
-                   .first_frame = shape->length & (shape->length - 1) ? 3 : 8};
+                   .first_frame = shape->length & (shape->length - 1) ? 3 : 16};
     oz_transform_spec *spec = &input.spec;
     ck_assert(ozma_parse_sample_type(shape->type, &spec->type));
     spec->scale = (float)(0.75 / oz_scalar_full_scale(spec->type.scalar));
