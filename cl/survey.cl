@@ -14,7 +14,7 @@ enum {
 /* What one wide read brings. */
 #define RUN_SAMPLES (16 / (uint)sizeof(stored_sample))
 typedef union {
-    uint4 words;
+    uint words[4]; /* as a vector they become one integer, too wide for Oclgrind */
     stored_sample samples[RUN_SAMPLES];
 } sample_run;
 
@@ -38,7 +38,8 @@ INLINE uint3 inspect_chunk(global const stored_sample *spectrum, uint start, uin
     if (has_runs) {
 #pragma unroll 4
         for (uint at = start + member * RUN_SAMPLES; at < end; at += team_size * RUN_SAMPLES) {
-            const sample_run run = {*(global const uint4 *)(spectrum + at)};
+            const uint4 words = *(global const uint4 *)(spectrum + at);
+            const sample_run run = {{words.x, words.y, words.z, words.w}};
 #pragma unroll
             for (uint i = 0; i < RUN_SAMPLES; i++)
                 inspect(&found, bits_of(run.samples[i]));
