@@ -386,6 +386,23 @@ START_TEST(noise_gives_about_the_false_alarms_asked_for)
 }
 END_TEST
 
+/* One segment in hundreds has a false alarm here, as in a real search. */
+START_TEST(rare_false_pulses_keep_to_their_number)
+{
+    const double asked = 128;
+    const unsigned scenes = 4;
+    size_t count = 0;
+    for (unsigned i = 0; i < scenes; i++) {
+        scene s = make_scene(1024, 4096, 107 + i);
+        s.options.find = OZMA_PULSE;
+        s.options.beam_s = 512;
+        s.options.false_alarms = asked / scenes;
+        count += search_scene(&s).count;
+    }
+    ck_assert_double_eq_tol((double)count, asked, 2.5 * sqrt(asked));
+}
+END_TEST
+
 static const struct {
     unsigned find;
     uint32_t length, rows;
@@ -456,5 +473,6 @@ Suite *patterns_suite(void)
     tcase_add_loop_test(tcase, what_cannot_be_sought_is_refused, 0, OZ_COUNT(refusals));
     tcase = scene_case(suite, "noise");
     tcase_add_loop_test(tcase, noise_gives_about_the_false_alarms_asked_for, 0, OZ_COUNT(noises));
+    tcase_add_test(tcase, rare_false_pulses_keep_to_their_number);
     return suite;
 }

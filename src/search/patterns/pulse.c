@@ -13,8 +13,6 @@ enum {
 
 /* The share of its threshold that a fold must reach without the help of its strongest terms. */
 static const double least_even_score = 0.75;
-/* Neighbouring periods see the same noise, and the verdicts remove more. Measured on noise. */
-static const double independent_share = 0.45;
 /* Bursts so many deviations high show by themselves, and can be counted. */
 static const double bright_deviations = 6;
 static const double most_coincidences = 0.01; /* in a segment full of irregular bursts */
@@ -30,6 +28,13 @@ typedef struct {
     double profiles;
 } threshold_rule;
 
+/* Neighbouring periods see the same noise, and the verdicts remove more; less so where a segment
+ * seldom has a false alarm. Measured on noise. */
+static double independent_share(double segment_chance)
+{
+    return segment_chance > 0.01 ? 0.45 : 0.75;
+}
+
 /* The sum's share of the whole segment follows a beta law, so a short segment needs no margin. */
 static double fold_threshold(const void *context, uint32_t sums, uint32_t width)
 {
@@ -40,7 +45,8 @@ static double fold_threshold(const void *context, uint32_t sums, uint32_t width)
         return INFINITY;
     double ratio = oz_snr_bar(survey, sums);
     if (isnan(ratio)) {
-        const double chance = survey->chance / (independent_share * rule->profiles * width);
+        const double trials = independent_share(survey->chance) * rule->profiles * width;
+        const double chance = survey->chance / trials;
         ratio = oz_ratio_quantile(sums * shape, (points - sums) * shape,
                                   oz_deviate(OZ_CLAMP(chance, 1e-300, 0.01)));
     }
