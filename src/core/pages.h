@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#define OZ_CACHE_LINE 64 /* bytes */
+
 /* On huge pages, if it fills one and the system offers them. NULL if memory is short; to be freed
  * with free. */
 void *oz_allocate_bulk(size_t bytes, size_t least_alignment);

@@ -8,10 +8,10 @@
 
 #include "core/clock.h"
 #include "core/numbers.h"
+#include "core/pages.h"
 
 /* Jobs follow each other closely, and waking a thread is slow. This outlasts a usual task. */
 #define POLL_SECONDS 500e-6
-#define CACHE_LINE 64
 
 typedef struct {
     oz_pool *pool;
@@ -20,7 +20,7 @@ typedef struct {
     /* What is left of its share of the job. */
     atomic_size_t next;
     size_t end;
-    char apart[CACHE_LINE];
+    char apart[OZ_CACHE_LINE];
 } helper;
 
 /* A helper counts itself `inside` before it looks at `open`, and the caller clears `open` before

@@ -9,7 +9,6 @@
 #include "core/numbers.h"
 #include "core/pages.h"
 
-#define CACHE_LINE 64
 #define LOAD_PIECE ((size_t)256 * 1024)
 
 static oz_buffer *allocate(oz_backend *backend, size_t bytes)
@@ -18,7 +17,7 @@ static oz_buffer *allocate(oz_backend *backend, size_t bytes)
         return NULL;
     oz_cpu_buffer *buffer = malloc(sizeof *buffer);
     void *data =
-        buffer && bytes <= backend->largest_buffer ? oz_allocate_bulk(bytes, CACHE_LINE) : NULL;
+        buffer && bytes <= backend->largest_buffer ? oz_allocate_bulk(bytes, OZ_CACHE_LINE) : NULL;
     if (!data) {
         free(buffer);
         oz_set_error(&backend->error, OZMA_ERROR_MEMORY, "cannot allocate %zu bytes", bytes);

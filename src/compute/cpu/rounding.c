@@ -4,6 +4,7 @@
 #include <float.h>
 #include <stdlib.h>
 
+#include "compute/cpu/bank.h"
 #include "compute/cpu/cpu.h"
 #include "compute/cpu/planner.h"
 #include "core/bytes.h"
@@ -14,7 +15,6 @@
 #endif
 
 enum {
-    ROW_FLOATS = 2 * OZ_BANK_BLOCK,
     FLOOR_BINS = 16,
     FLOOR_BLOCKS = 32 /* after which a noise floor is measured again */
 };
@@ -33,8 +33,8 @@ struct oz_rounder {
     fftwf_plan along;
     float probe_window[OZ_BANK_BLOCK];
     union {
-        int8_t narrow[ROW_FLOATS];
-        int16_t wide[ROW_FLOATS];
+        int8_t narrow[OZ_BLOCK_FLOATS];
+        int16_t wide[OZ_BLOCK_FLOATS];
     } rounded;
 };
 
@@ -45,7 +45,7 @@ oz_rounder *oz_rounder_create(oz_backend *cpu, unsigned least_bits)
         return NULL;
     rounder->cpu = cpu;
     rounder->least_bits = least_bits;
-    rounder->probe = fftwf_alloc_real(ROW_FLOATS);
+    rounder->probe = fftwf_alloc_real(OZ_BLOCK_FLOATS);
     fftwf_complex *probe = (fftwf_complex *)rounder->probe;
     if (probe && oz_ready_planner(OZ_BANK_BLOCK))
         rounder->along =
@@ -117,10 +117,10 @@ OZ_INLINE void round_row(void *context, size_t index, unsigned worker)
     const rounding_job job = *(rounding_job *)context;
     const float *restrict from = job.block;
     if (job.bits == 8) {
-        for (size_t i = 0; i < ROW_FLOATS; i++)
+        for (size_t i = 0; i < OZ_BLOCK_FLOATS; i++)
             job.rounder->rounded.narrow[i] = (int8_t)nearest(from[i] * job.factor);
     } else {
-        for (size_t i = 0; i < ROW_FLOATS; i++)
+        for (size_t i = 0; i < OZ_BLOCK_FLOATS; i++)
             job.rounder->rounded.wide[i] = (int16_t)nearest(from[i] * job.factor);
     }
 }
@@ -132,7 +132,7 @@ __attribute__((target("avx512f"))) static void round_to_bytes_avx512(const float
                                                                      float factor, int8_t *to)
 {
 #pragma GCC unroll 4
-    for (size_t i = 0; i < ROW_FLOATS; i += 16) {
+    for (size_t i = 0; i < OZ_BLOCK_FLOATS; i += 16) {
         const __m512i whole = _mm512_cvtps_epi32(_mm512_loadu_ps(from + i) * factor);
         _mm_storeu_si128((void *)(to + i), _mm512_cvtepi32_epi8(whole));
     }

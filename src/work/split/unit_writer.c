@@ -9,12 +9,12 @@
 #include "core/error.h"
 #include "core/json_text.h"
 #include "core/numbers.h"
+#include "core/pages.h"
 #include "input/limits.h"
 
 enum {
     BUFFER_BYTES = 1 << 16,
     NARROWED_VALUES = 1 << 14,
-    CACHE_LINE = 64,
     MOST_FETCHED_BYTES = 1 << 12 /* the processor foresees a longer run itself */
 };
 
@@ -104,7 +104,7 @@ ozma_status oz_unit_writer_open(const char *path, const json_t *description,
 static void fetch_room(const oz_unit_writer *writer, size_t bytes)
 {
     bytes = OZ_MIN(OZ_RECORD_HEAD_BYTES + bytes, (size_t)MOST_FETCHED_BYTES);
-    for (size_t at = 0; at < bytes + CACHE_LINE; at += CACHE_LINE)
+    for (size_t at = 0; at < bytes + OZ_CACHE_LINE; at += OZ_CACHE_LINE)
         __builtin_prefetch(writer->buffer + (writer->held + at) % BUFFER_BYTES, 1, 2);
 }
 
